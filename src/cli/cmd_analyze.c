@@ -49,8 +49,7 @@ static Tally *count(Input *input, guint threads, const Settings *settings, ExitS
         lanes[made].sessions = sessions_new(settings->session_ttl);
     Tally *tally = NULL;
     if (made && made == threads) {
-        input_set_hint(input, on_soon);
-        *status = input_read(input, threads, threads, on_call, lanes);
+        *status = input_read(input, threads, &(Lanes){threads, on_call, on_soon, lanes});
         tally = merge_lanes(lanes, threads, error);
     }
     for (guint i = 0; i < made; i++) {

@@ -15,9 +15,6 @@ struct Input {
     Progress progress;
     guint64 skipped, reports, notes;
     guint64 last_problem, repeats;
-    InputHandler handler;
-    ScanHint hint;
-    void *data;
 };
 
 Input *input_open(const Args *args, GError **error)
@@ -73,30 +70,9 @@ static void on_progress(void *data, guint64 bytes_done)
     progress_show(&input->progress, "Reading", bytes_done, input->bytes);
 }
 
-static bool on_call(void *data, guint lane, const Call *call, const Origin *origin)
+ExitStatus input_read(Input *input, guint threads, const Lanes *lanes)
 {
-    Input *input = data;
-    return input->handler(input->data, lane, call, origin);
-}
-
-static void on_soon(void *data, guint lane, const Call *const *calls, size_t count)
-{
-    Input *input = data;
-    input->hint(input->data, lane, calls, count);
-}
-
-void input_set_hint(Input *input, ScanHint hint)
-{
-    input->hint = hint;
-}
-
-ExitStatus input_read(Input *input, guint threads, guint lanes, InputHandler handler, void *data)
-{
-    input->handler = handler;
-    input->data = data;
-    scan_files(&(Scan){threads, lanes, on_call, input->hint ? on_soon : NULL, on_problem,
-                       on_progress, input},
-               input->files);
+    scan_files(&(Scan){threads, *lanes, on_problem, on_progress, input}, input->files);
     progress_erase(&input->progress);
     if (input->notes > MAX_REPORTS / 10)
         g_warning("%" G_GUINT64_FORMAT " more such notes are not shown",
@@ -109,7 +85,7 @@ ExitStatus input_read(Input *input, guint threads, guint lanes, InputHandler han
 
 typedef struct {
     Joiner *joiner;
-    InputHandler handler;
+    CallHandler handler;
     void *data;
     Origin origin;
     bool going;
@@ -129,12 +105,12 @@ static bool on_half(void *data, guint lane G_GNUC_UNUSED, const Call *call, cons
     return joining->going;
 }
 
-ExitStatus input_read_whole(Input *input, InputHandler handler, void *data)
+ExitStatus input_read_whole(Input *input, CallHandler handler, void *data)
 {
     Joining joining = {.handler = handler, .data = data, .going = true};
     g_autoptr(Joiner) joiner = joining.joiner = joiner_new(on_joined, &joining);
-    ExitStatus status = input_read(input, input_threads(input, MIN(g_get_num_processors(), 2)), 1,
-                                   on_half, &joining);
+    ExitStatus status = input_read(input, input_threads(input, MIN(g_get_num_processors(), 2)),
+                                   &(Lanes){1, on_half, NULL, &joining});
     joiner_flush(joiner);
     return status;
 }

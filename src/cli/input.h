@@ -15,13 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 /* How many threads the input is worth, at most `most`. */
 guint input_threads(const Input *input, guint most);
 
-typedef bool (*InputHandler)(void *data, guint lane, const Call *call, const Origin *origin);
-
-/* The hint gets the `data` of input_read. */
-void input_set_hint(Input *input, ScanHint hint);
-
-/* Gives each call, or half of one, to one of `lanes` lanes. Returns EXIT_OK or EXIT_SKIPPED. */
-ExitStatus input_read(Input *input, guint threads, guint lanes, InputHandler handler, void *data);
+/* Gives each call, or half of one, to one of the lanes. Returns EXIT_OK or EXIT_SKIPPED. */
+ExitStatus input_read(Input *input, guint threads, const Lanes *lanes);
 
 /* The same in one lane, with halves joined. */
-ExitStatus input_read_whole(Input *input, InputHandler handler, void *data);
+ExitStatus input_read_whole(Input *input, CallHandler handler, void *data);

@@ -95,7 +95,7 @@ static void report(Scanner *scanner, const char *reason, bool skipped)
 static void make_ready(Scanner *scanner, guint32 record, bool transcript)
 {
     const Call *call = &scanner->assembling->batch->records[record].call;
-    guint lanes = scanner->scan->lanes;
+    guint lanes = scanner->scan->lanes.count;
     Ready ready = {record, lanes > 1 ? (guint16)((text_hash(call->session, 0) >> 32) % lanes) : 0,
                    transcript};
     g_array_append_val(scanner->assembling->ready, ready);
@@ -153,7 +153,7 @@ static void assemble(Scanner *scanner, Piece *piece)
 
 static void deliver(Scanner *scanner, const Piece *piece, guint lane)
 {
-    const Scan *scan = scanner->scan;
+    const Lanes *lanes = &scanner->scan->lanes;
     for (guint next = 0; next < piece->ready->len;) {
         const Call *calls[SCAN_MAX_HINTED];
         Origin origins[SCAN_MAX_HINTED];
@@ -166,10 +166,10 @@ static void deliver(Scanner *scanner, const Piece *piece, guint lane)
             calls[count] = &record->call;
             origins[count++] = origin_of(piece, record->line, ready->transcript);
         }
-        if (scan->on_soon)
-            scan->on_soon(scan->data, lane, calls, count);
+        if (lanes->on_soon)
+            lanes->on_soon(lanes->data, lane, calls, count);
         for (size_t i = 0; i < count && !g_atomic_int_get(&scanner->stopped); i++)
-            if (!scan->on_call(scan->data, lane, calls[i], &origins[i]))
+            if (!lanes->on_call(lanes->data, lane, calls[i], &origins[i]))
                 g_atomic_int_set(&scanner->stopped, true);
     }
 }
@@ -186,7 +186,7 @@ static gpointer work(gpointer data)
         stage_enter(&scanner->assembly, piece.turn);
         assemble(scanner, &piece);
         stage_leave(&scanner->assembly);
-        for (guint lane = 0; lane < scanner->scan->lanes; lane++) {
+        for (guint lane = 0; lane < scanner->scan->lanes.count; lane++) {
             stage_enter(&scanner->lanes[lane], piece.turn);
             deliver(scanner, &piece, lane);
             stage_leave(&scanner->lanes[lane]);

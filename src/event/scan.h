@@ -15,15 +15,22 @@ typedef struct {
     bool transcript;
 } Origin;
 
-/* Shows the next few calls of a lane, before they are given to it one by one. */
-typedef void (*ScanHint)(void *data, guint lane, const Call *const *calls, size_t count);
+/* False stops the scan. */
+typedef bool (*CallHandler)(void *data, guint lane, const Call *call, const Origin *origin);
 
-/* No two threads are in one lane at once, nor in on_problem and on_progress. */
+/* Where the calls go. No two threads are in one lane at once. */
 typedef struct {
-    guint threads, lanes;
-    bool (*on_call)(void *data, guint lane, const Call *call,
-                    const Origin *origin); /* false stops */
-    ScanHint on_soon;                      /* may be NULL */
+    guint count;
+    CallHandler on_call;
+    /* Unless it is NULL, it is shown the next few calls before on_call gets them one by one. */
+    void (*on_soon)(void *data, guint lane, const Call *const *calls, size_t count);
+    void *data;
+} Lanes;
+
+/* No two threads are in on_problem and on_progress at once. */
+typedef struct {
+    guint threads;
+    Lanes lanes;
     void (*on_problem)(void *data, const Origin *origin, const char *reason, bool skipped);
     void (*on_progress)(void *data, guint64 bytes_done);
     void *data;

@@ -108,26 +108,25 @@ static void append_code(GString *out, Text text)
 void fixes_print_markdown(Tally *tally, const View *view, bool all)
 {
     g_autoptr(GArray) fixes = best_fixes(tally, view, all ? 1 : MARKDOWN_SUCCESSES);
-    /* An agent would take any failure for one that states no cause. */
-    guint kept = 0;
-    for (guint i = 0; i < fixes->len && (all || kept < MARKDOWN_ITEMS); i++)
-        if (signature_states_cause(g_array_index(fixes, Advice, i).signature))
-            g_array_index(fixes, Advice, kept++) = g_array_index(fixes, Advice, i);
-    if (!kept) {
-        g_message(
-            "no fix for an error that states its cause has been seen to work %s, so there is no Markdown to print",
-            all ? "yet" : "twice (--all takes once)");
-        return;
-    }
     g_autoptr(GString) out = g_string_new(
         "## Errors that keep coming back\n\n"
         "When a tool call fails with one of these, do what fixed it before, and retry.\n\n");
-    for (guint i = 0; i < kept; i++) {
+    guint items = 0;
+    for (guint i = 0; i < fixes->len && (all || items < MARKDOWN_ITEMS); i++) {
         const Advice *advice = &g_array_index(fixes, Advice, i);
+        /* An agent would take any failure for one that states no cause. */
+        if (!signature_states_cause(advice->signature))
+            continue;
         append_code(g_string_append(out, "- "), advice->signature);
         g_string_append_printf(out, ": %s (worked %s of %s times).\n", advice->fix,
                                format_count(FIGURE, (guint64)advice->worked),
                                format_count(FIGURE, (guint64)(advice->worked + advice->failed)));
+        items++;
     }
-    fputs(out->str, stdout);
+    if (items)
+        fputs(out->str, stdout);
+    else
+        g_message("no fix for an error that states its cause has been seen to work %s, so there is "
+                  "no Markdown to print",
+                  all ? "yet" : "twice (--all takes once)");
 }

@@ -9,6 +9,11 @@ int text_compare(Text a, Text b)
     return order ? order : (a.len > b.len) - (a.len < b.len);
 }
 
+int text_order(const void *a, const void *b)
+{
+    return text_compare(*(const Text *)a, *(const Text *)b);
+}
+
 int text_order_strings(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);

@@ -103,7 +103,8 @@ static inline void text_append(GString *out, Text text)
 /* Byte order, which for UTF-8 is code point order. */
 int text_compare(Text a, Text b);
 
-/* The same for sorting an array of C strings. */
+/* The same for sorting an array of Text, or of C strings. */
+int text_order(const void *a, const void *b);
 int text_order_strings(const void *a, const void *b);
 
 /* Takes what precedes the first `separator` off `rest`, or all of it when there is none. */

@@ -35,23 +35,32 @@ void count_example(Counter *counter, Kind kind, Text tool, Text detail,
 
 void count_flush(Counter *counter)
 {
-    const WaitingCell *end = counter->waiting + counter->waiting_len;
-    for (const WaitingCell *at = counter->waiting; at < end; at++)
-        keyed_prefetch(&at->evidence->cells, at->amounts.key);
-    for (const WaitingCell *at = counter->waiting; at < end; at++)
+    const WaitingSum *end = counter->waiting + counter->waiting_len;
+    for (const WaitingSum *at = counter->waiting; at < end; at++)
         keyed_prefetch_record(&at->evidence->cells, sizeof(Cell), at->amounts.key);
-    for (const WaitingCell *at = counter->waiting; at < end; at++)
+    for (const WaitingSum *at = counter->waiting; at < end; at++) {
+        bool new_session = keyed_mark(&counter->session->marks, at->entry_key);
+        at->evidence->sessions += new_session;
+        if (new_session && at->pattern)
+            smallest_add(&at->evidence->session_ids, counter->tally->max_evidence,
+                         counter->session_id);
+    }
+    for (const WaitingSum *at = counter->waiting; at < end; at++)
         evidence_add_cell(at->evidence, &at->amounts);
     counter->waiting_len = 0;
 }
 
-static void add_cell(Counter *counter, Evidence *evidence, const Occurrence *occurrence)
+static void add_sum(Counter *counter, const Entry *entry, const Occurrence *occurrence)
 {
-    WaitingCell *cell = &counter->waiting[counter->waiting_len++];
-    *cell =
-        (WaitingCell){evidence, tally_cell(counter->tally, occurrence->project, occurrence->time)};
-    cell->amounts.occurrences = 1;
-    cell->amounts.time_lost_ms = occurrence->duration_ms;
+    keyed_prefetch(&counter->session->marks, entry->key);
+    Evidence *evidence = entry->evidence;
+    WaitingSum *sum = &counter->waiting[counter->waiting_len++];
+    *sum = (WaitingSum){evidence, entry->key, kinds[entry->kind].family != NULL,
+                        tally_cell(counter->tally, occurrence->project, occurrence->time)};
+    sum->amounts.occurrences = 1;
+    sum->amounts.time_lost_ms = occurrence->duration_ms;
+    keyed_prefetch(&evidence->cells, sum->amounts.key);
+    smallest_prefetch(&evidence->session_ids);
     if (counter->waiting_len == COUNT_MAX_WAITING)
         count_flush(counter);
 }
@@ -62,19 +71,14 @@ Evidence *count_occurrence(Counter *counter, Kind kind, Text tool, Text detail,
     Entry *entry = count_entry(counter, kind, tool, detail, occurrence->time);
     if (!entry)
         return NULL;
-    Tally *tally = counter->tally;
     Evidence *evidence = entry_evidence(entry);
-    add_cell(counter, evidence, occurrence);
-    bool new_session = keyed_mark(&counter->session->marks, entry->key);
-    evidence->sessions += new_session;
+    add_sum(counter, entry, occurrence);
     if (!kinds[kind].family)
         return evidence;
     counter->news = true;
-    if (new_session)
-        smallest_add(&evidence->session_ids, tally->max_evidence, counter->session_id);
     add_example(counter, evidence, occurrence);
     char digits[16];
     if (occurrence->fingerprint)
-        evidence_add_label(tally, evidence, text_of_id(occurrence->fingerprint, digits), 1);
+        evidence_add_label(counter->tally, evidence, text_of_id(occurrence->fingerprint, digits), 1);
     return evidence;
 }

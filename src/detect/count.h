@@ -9,8 +9,10 @@
 
 typedef struct {
     Evidence *evidence;
+    guint64 entry_key;
+    bool pattern;
     Cell amounts;
-} WaitingCell;
+} WaitingSum;
 
 typedef struct {
     const Settings *settings;
@@ -23,8 +25,8 @@ typedef struct {
     Text session_id, agent;
     bool indexed;
 
-    /* Cells are seldom in the cache, so several are fetched side by side and then added to. */
-    WaitingCell waiting[COUNT_MAX_WAITING];
+    /* Cells and marks are seldom in the cache, so a call's are fetched side by side. */
+    WaitingSum waiting[COUNT_MAX_WAITING];
     size_t waiting_len;
 } Counter;
 
@@ -47,7 +49,7 @@ void count_call(Counter *counter, Kind kind, Text tool, Text detail, gint64 time
 Evidence *count_occurrence(Counter *counter, Kind kind, Text tool, Text detail,
                            const Occurrence *occurrence);
 
-/* Completes the tally's sums, before they are read. */
+/* Completes the sums of the call in hand. */
 void count_flush(Counter *counter);
 
 /* Offers an occurrence that is counted already as an example again, with its file. */

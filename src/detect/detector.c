@@ -49,7 +49,6 @@ size_t detector_entries(const Detector *detector)
 
 Tally *detector_take_tally(Detector *detector)
 {
-    count_flush(&detector->counter);
     Tally *tally = detector->counter.tally;
     detector->counter.tally = tally_new(tally->max_evidence);
     detector->counter.news = false;
@@ -184,4 +183,5 @@ void detector_observe(Detector *detector, Sessions *sessions, const Call *call, 
         observe_outcome(detector, call);
     else
         observe_half(detector, call);
+    count_flush(counter);
 }

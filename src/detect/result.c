@@ -53,14 +53,6 @@ void result_append_key(GString *out, const Result *result)
     text_append(out, text_of_id(result->id, digits));
 }
 
-static void put_list(GString *out, const char *key, const Smallest *list)
-{
-    json_put_open(out, key, '[');
-    for (guint32 i = 0; i < list->len; i++)
-        json_put_text(out, NULL, text_of(list->items[i]));
-    json_put_close(out, ']');
-}
-
 static void put_original_fields(GString *out, const Result *result)
 {
     const Evidence *evidence = result->entry->evidence;
@@ -69,11 +61,11 @@ static void put_original_fields(GString *out, const Result *result)
     append_template(summary, kind->summary, result);
     json_put_id(out, "pattern_id", result->id);
     json_put_text(out, "pattern_type", TEXT("tool_failure"));
-    put_list(out, "affected_files", &evidence->files);
+    smallest_put_json(out, "affected_files", &evidence->files);
     json_put_text(out, "error_summary", text_of_string(summary));
     json_put_int(out, "occurrences", (gint64)evidence->occurrences);
     json_put_real(out, "confidence", result_confidence(result), 4);
-    put_list(out, "evidence_session_ids", &evidence->session_ids);
+    smallest_put_json(out, "evidence_session_ids", &evidence->session_ids);
 }
 
 static void put_example(GString *out, const Example *example)
@@ -111,7 +103,7 @@ void result_append_json(GString *out, const Tally *tally, const Result *result, 
     json_put_time(out, "window_start", entry->window);
     json_put_int(out, "distinct_sessions", (gint64)evidence->sessions);
     json_put_int(out, "project_count", evidence->projects.len);
-    put_list(out, "project_ids", &evidence->project_ids);
+    smallest_put_json(out, "project_ids", &evidence->project_ids);
     json_put_real(out, "universality_score", universality(evidence->projects.len), 16);
     json_put_time(out, "first_seen", evidence->first_seen);
     json_put_time(out, "last_seen", evidence->last_seen);

@@ -1,30 +1,58 @@
 #include "detect/smallest.h"
 
+#include "base/json_write.h"
+
 #include <stdlib.h>
 
-static int compare_text(const void *key, const void *item)
+/* A text is looked for among this many. Settling removes the repeats that get past them. */
+#define MOST_SEARCHED 20
+
+bool smallest_next(const Smallest *smallest, size_t *offset, Text *text)
 {
-    const Text *text = key;
-    const char *string = *(char *const *)item;
-    int order = strncmp(text->data, string, text->len);
-    return order ? order : -(string[text->len] != '\0');
+    if (*offset >= smallest->size)
+        return false;
+    guint32 len;
+    memcpy(&len, smallest->bytes + *offset, sizeof len);
+    *text = (Text){smallest->bytes + *offset + sizeof len, len};
+    *offset += sizeof len + len;
+    return true;
+}
+
+static void append(Smallest *smallest, Text text)
+{
+    guint32 len = (guint32)text.len;
+    size_t size = smallest->size + sizeof len + len;
+    if (size > smallest->capacity) {
+        smallest->capacity = MAX(size, 2 * smallest->capacity);
+        smallest->bytes = g_realloc(smallest->bytes, smallest->capacity);
+    }
+    memcpy(smallest->bytes + smallest->size, &len, sizeof len);
+    memcpy(smallest->bytes + smallest->size + sizeof len, text.data, len);
+    smallest->size = size;
+    smallest->len++;
+}
+
+static bool is_needless(const Smallest *smallest, size_t limit, Text text)
+{
+    Text kept;
+    size_t offset = smallest->greatest;
+    if (smallest->settled == limit && limit && smallest_next(smallest, &offset, &kept) &&
+        text_compare(text, kept) >= 0)
+        return true;
+    offset = 0;
+    for (int i = 0; i < MOST_SEARCHED && smallest_next(smallest, &offset, &kept); i++)
+        if (text_equal(text, kept))
+            return true;
+    return false;
 }
 
 void smallest_add(Smallest *smallest, size_t limit, Text text)
 {
-    size_t settled = smallest->settled;
-    if (!text.len ||
-        (settled && settled == limit && compare_text(&text, &smallest->items[settled - 1]) >= 0))
+    if (!text.len || is_needless(smallest, limit, text))
         return;
-    if (settled && bsearch(&text, (void *)smallest->items, settled, sizeof(char *), compare_text))
-        return;
-    if (smallest->len == smallest->capacity) {
-        smallest->capacity = MAX(2, 2 * smallest->capacity);
-        smallest->items = g_renew(char *, smallest->items, smallest->capacity);
-    }
-    smallest->items[smallest->len++] = text_dup(text);
-    /* Sorting at each doubling keeps the cost per string logarithmic, with or without a limit. */
-    if (smallest->len >= MAX(8, 2 * settled))
+    append(smallest, text);
+    /* Sorting at each doubling keeps the cost per text logarithmic, with or without a limit. */
+    if (smallest->len >= 2 * MAX(MOST_SEARCHED / 2, smallest->settled))
         smallest_settle(smallest, limit);
 }
 
@@ -32,21 +60,34 @@ void smallest_settle(Smallest *smallest, size_t limit)
 {
     if (smallest->settled == smallest->len)
         return;
-    qsort((void *)smallest->items, smallest->len, sizeof(char *), text_order_strings);
-    guint32 kept = 1;
-    for (guint32 i = 1; i < smallest->len; i++) {
-        if (kept == limit || g_str_equal(smallest->items[i], smallest->items[kept - 1]))
-            g_free(smallest->items[i]);
-        else
-            smallest->items[kept++] = smallest->items[i];
+    g_autofree Text *texts = g_new(Text, smallest->len);
+    size_t count = 0;
+    for (size_t offset = 0; smallest_next(smallest, &offset, &texts[count]);)
+        count++;
+    qsort(texts, count, sizeof *texts, text_order);
+    Smallest sorted = {g_malloc(smallest->size), .capacity = smallest->size};
+    for (size_t i = 0; i < count && (!limit || sorted.len < limit); i++) {
+        if (i && text_equal(texts[i], texts[i - 1]))
+            continue;
+        sorted.greatest = sorted.size;
+        append(&sorted, texts[i]);
     }
-    smallest->len = smallest->settled = kept;
+    sorted.settled = sorted.len;
+    g_free(smallest->bytes);
+    *smallest = sorted;
+}
+
+void smallest_put_json(GString *out, const char *key, const Smallest *smallest)
+{
+    json_put_open(out, key, '[');
+    Text text;
+    for (size_t offset = 0; smallest_next(smallest, &offset, &text);)
+        json_put_text(out, NULL, text);
+    json_put_close(out, ']');
 }
 
 void smallest_clear(Smallest *smallest)
 {
-    for (guint32 i = 0; i < smallest->len; i++)
-        g_free(smallest->items[i]);
-    g_free((void *)smallest->items);
+    g_free(smallest->bytes);
     *smallest = (Smallest){0};
 }

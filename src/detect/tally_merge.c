@@ -10,8 +10,9 @@ static void put_smallest(GString *out, Smallest *smallest, size_t limit)
     if (limit && smallest->len > limit)
         smallest_settle(smallest, limit);
     bytes_put_number(out, smallest->len);
-    for (guint32 i = 0; i < smallest->len; i++)
-        bytes_put_text(out, text_of(smallest->items[i]));
+    Text text;
+    for (size_t offset = 0; smallest_next(smallest, &offset, &text);)
+        bytes_put_text(out, text);
 }
 
 static void merge_smallest(BytesReader *in, Smallest *smallest, size_t limit)

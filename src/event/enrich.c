@@ -176,11 +176,6 @@ Call facts_safe_call(Facts *facts, GStringChunk *strings)
     return call;
 }
 
-static int compare_texts(gconstpointer a, gconstpointer b)
-{
-    return text_compare(*(const Text *)a, *(const Text *)b);
-}
-
 static Text make_shape(Facts *facts)
 {
     g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(Text));
@@ -188,7 +183,7 @@ static Text make_shape(Facts *facts)
         Text name = text_cut(&rest, '\0');
         g_array_append_val(names, name);
     }
-    g_array_sort(names, compare_texts);
+    g_array_sort(names, text_order);
     g_autoptr(GString) shape = g_string_new(NULL);
     for (guint i = 0, taken = 0; i < names->len && taken < SHAPE_KEYS; i++) {
         Text name = g_array_index(names, Text, i);

@@ -50,16 +50,12 @@ static void put_fix(GString *out, Tally *tally, const Entry *worked)
     const Entry *failed = tally_find(tally, KIND_FIX_FAILED, ALL_TIME, text_of(worked->tool),
                                      text_of(worked->detail));
     evidence_settle(tally, worked->evidence);
-    const Smallest *projects = &worked->evidence->project_ids;
     json_put_open(out, NULL, '{');
     json_put_text(out, "fingerprint", text_of(worked->tool));
     json_put_text(out, "fix", text_of(worked->detail));
     json_put_int(out, "worked", (gint64)entry_occurrences(worked));
     json_put_int(out, "tried", (gint64)(entry_occurrences(worked) + entry_occurrences(failed)));
-    json_put_open(out, "projects", '[');
-    for (guint32 i = 0; i < projects->len; i++)
-        json_put_text(out, NULL, text_of(projects->items[i]));
-    json_put_close(out, ']');
+    smallest_put_json(out, "projects", &worked->evidence->project_ids);
     json_put_close(out, '}');
 }
 

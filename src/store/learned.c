@@ -49,10 +49,7 @@ static void put_error(GString *out, Tally *tally, const Entry *entry)
     json_put_time(out, "first_seen", evidence->first_seen);
     json_put_time(out, "last_seen", evidence->last_seen);
     evidence_settle(tally, evidence);
-    json_put_open(out, "seen_in", '[');
-    for (guint32 i = 0; i < evidence->project_ids.len; i++)
-        json_put_text(out, NULL, text_of(evidence->project_ids.items[i]));
-    json_put_close(out, ']');
+    smallest_put_json(out, "seen_in", &evidence->project_ids);
 }
 
 static bool is_fix(const Entry *entry)

@@ -17,11 +17,6 @@ LearnedError learned_error(const Entry *entry)
     return (LearnedError){coarse, rest};
 }
 
-static int compare_texts(gconstpointer a, gconstpointer b)
-{
-    return text_compare(*(const Text *)a, *(const Text *)b);
-}
-
 static bool same_field(Text a, Text b)
 {
     return text_equal(text_cut(&a, ':'), text_cut(&b, ':'));
@@ -29,7 +24,7 @@ static bool same_field(Text a, Text b)
 
 static void settle_tags(GArray *array)
 {
-    g_array_sort(array, compare_texts);
+    g_array_sort(array, text_order);
     Text *tags = (Text *)(void *)array->data;
     guint kept = 0;
     for (guint i = 0; i < array->len; i++)

@@ -132,9 +132,11 @@ Text shape_read_message(ShapeReader *reader, DocValue value)
 /* Every shape shares these names with faultline's own. */
 static bool read_own_fields(ShapeReader *reader, Call *call, GError **error)
 {
-    guint64 left = reader->members.present & (MEMBER_BIT(CALL_FIELDS) - 1);
-    for (; left; left &= left - 1) {
-        int member = __builtin_ctzll(left);
+    /* Unrolled, it has no switch left to mispredict. */
+#pragma GCC unroll 20
+    for (int member = 0; member < CALL_FIELDS; member++) {
+        if (!(reader->members.present & MEMBER_BIT(member)))
+            continue;
         DocValue value = reader->members.values[member];
         switch (call_fields[member].type) {
         case FIELD_TEXT:

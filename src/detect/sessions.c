@@ -1,7 +1,7 @@
 #include "detect/sessions.h"
 
 #define FORMAT 1
-#define PIECE_BYTES ((size_t)4 << 20)
+#define PIECE_BYTES ((size_t)512 << 10)
 #define SWEEPS_PER_TTL 16
 #define PREFETCH_BYTES 2048
 

@@ -4,7 +4,7 @@
 #include "store/db_array.h"
 #include "store/outbox.h"
 
-#define FLUSH_BYTES ((size_t)4 << 20)
+#define FLUSH_BYTES ((size_t)512 << 10)
 #define MAX_FINGERPRINTS 100
 
 typedef struct {

@@ -5,6 +5,10 @@
 
 #include <stdio.h>
 
+/* jemalloc reads this. The threads hand most of their memory to each other, so they share an arena,
+ * and what a commit has freed goes back to the system soon. */
+const char *malloc_conf = "narenas:1,dirty_decay_ms:1000,lg_tcache_max:12";
+
 static bool is_one_of(const char *word, const char *a, const char *b, const char *c)
 {
     return g_str_equal(word, a) || g_str_equal(word, b) || g_str_equal(word, c);

@@ -4,7 +4,8 @@
 
 static void begin_value(GString *out, const char *key)
 {
-    if (out->len && !strchr("{[:\n", out->str[out->len - 1]))
+    int last = out->len ? out->str[out->len - 1] : '\n';
+    if (last != '{' && last != '[' && last != ':' && last != '\n')
         g_string_append_c(out, ',');
     if (key) {
         g_string_append_c(out, '"');
@@ -68,9 +69,8 @@ void json_put_text_or_null(GString *out, const char *key, Text text)
 
 void json_put_int(GString *out, const char *key, gint64 number)
 {
-    char digits[24];
-    g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, number);
-    json_put_raw(out, key, digits);
+    json_put_raw(out, key, number < 0 ? "-" : "");
+    text_append_number(out, number < 0 ? -(guint64)number : (guint64)number, 1);
 }
 
 void json_put_bool(GString *out, const char *key, bool value)

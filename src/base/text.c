@@ -65,6 +65,15 @@ Text text_clip(Text text, size_t limit)
     return (Text){text.data, limit};
 }
 
+void text_append_number(GString *out, guint64 number, int width)
+{
+    char digits[20];
+    size_t start = sizeof digits;
+    for (; start && (number || width > 0); number /= 10, width--)
+        digits[--start] = (char)('0' + number % 10);
+    text_append(out, text_from((Text){digits, sizeof digits}, start));
+}
+
 void text_append_lower(GString *out, Text text)
 {
     size_t start = out->len;

@@ -79,6 +79,7 @@ Evidence *count_occurrence(Counter *counter, Kind kind, Text tool, Text detail,
     add_example(counter, evidence, occurrence);
     char digits[16];
     if (occurrence->fingerprint)
-        evidence_add_label(counter->tally, evidence, text_of_id(occurrence->fingerprint, digits), 1);
+        evidence_add_label(counter->tally, evidence, text_of_id(occurrence->fingerprint, digits),
+                           1);
     return evidence;
 }

@@ -2,7 +2,6 @@
 
 #include <time.h>
 
-#define YEAR_1 (-62135596800 * G_TIME_SPAN_SECOND)
 #define YEAR_10000 (253402300800 * G_TIME_SPAN_SECOND)
 
 /* GDateTime allocates and takes a lock for each time that it parses, which costs more than the
@@ -55,7 +54,7 @@ static gint64 take_date(Scanner *in)
     year--;
     gint64 days = year * 365 + year / 4 - year / 100 + year / 400 + days_before[month - 1] +
                   (leap && month > 2) + day - 1;
-    return YEAR_1 + days * G_TIME_SPAN_DAY;
+    return TIME_YEAR_1 + days * G_TIME_SPAN_DAY;
 }
 
 static gint64 take_clock(Scanner *in)
@@ -109,7 +108,7 @@ gint64 timestamp_from_number(double number)
 
 gint64 timestamp_checked(gint64 time)
 {
-    return time >= YEAR_1 && time < YEAR_10000 ? time : TIME_NONE;
+    return time >= TIME_YEAR_1 && time < YEAR_10000 ? time : TIME_NONE;
 }
 
 void timestamp_append(GString *out, gint64 time, int digits)
@@ -118,11 +117,22 @@ void timestamp_append(GString *out, gint64 time, int digits)
     time_t seconds = whole / G_TIME_SPAN_SECOND;
     struct tm parts;
     gmtime_r(&seconds, &parts);
-    char text[96];
-    g_snprintf(text, sizeof text, "%04d-%02d-%02dT%02d:%02d:%02d.%0*dZ", parts.tm_year + 1900,
-               parts.tm_mon + 1, parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec, digits,
-               (int)(time - whole) / (digits == 3 ? 1000 : 1));
-    g_string_append(out, text);
+    const struct {
+        int number, width;
+        char after;
+    } fields[] = {
+        {parts.tm_year + 1900, 4, '-'},
+        {parts.tm_mon + 1, 2, '-'},
+        {parts.tm_mday, 2, 'T'},
+        {parts.tm_hour, 2, ':'},
+        {parts.tm_min, 2, ':'},
+        {parts.tm_sec, 2, '.'},
+        {(int)(time - whole) / (digits == 3 ? 1000 : 1), digits, 'Z'},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        text_append_number(out, (guint64)fields[i].number, fields[i].width);
+        g_string_append_c(out, fields[i].after);
+    }
 }
 
 static const struct {

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #define TIME_NONE G_MININT64
+#define TIME_YEAR_1 (-62135596800 * G_TIME_SPAN_SECOND)
 
 /* ISO 8601 with `T` or a space, a date alone, or YYYY/MM/DD. With no zone it is UTC.
  * TIME_NONE for anything else. */
@@ -19,11 +20,12 @@ gint64 timestamp_checked(gint64 time);
 /* Appends 2026-03-01T00:10:11.000Z. `digits` is 3 or 6. */
 void timestamp_append(GString *out, gint64 time, int digits);
 
-/* The start of the tumbling `span` that holds `time`. */
+/* The start of the tumbling `span` that holds `time`. The first span starts with the year 1, which
+ * is what Go and .NET send for a time that was never set. */
 static inline gint64 timestamp_floor(gint64 time, gint64 span)
 {
     gint64 rest = time % span;
-    return time - (rest < 0 ? rest + span : rest);
+    return MAX(time - (rest < 0 ? rest + span : rest), TIME_YEAR_1);
 }
 
 /* A span such as 250ms, 90s, 15m, 1h, 7d or 2w, of at most 100 years. 0 for anything else. */

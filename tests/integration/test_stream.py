@@ -81,6 +81,14 @@ def test_a_late_event_revises_its_own_window(stream):
     assert counts == {"09:00": 3, "11:00": 2}
 
 
+def test_a_time_that_was_never_set_has_a_window_that_postgres_can_show(stream):
+    stream.send(failures(2, timestamp="0001-01-01T00:00:00Z"))
+    stream.drain("--window", "1w")
+    starts = {result["window_start"] for result in stream.check("--window", "1w")}
+    assert starts == {"0001-01-01T00:00:00.000Z"}
+    assert stream.value("SELECT extract(year FROM window_start) FROM tool_failure_patterns") == 1
+
+
 def test_universality_grows_with_projects_up_to_three(stream):
     stream.worker()
     scores = []

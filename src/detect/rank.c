@@ -92,10 +92,11 @@ static int round_confidence(double confidence)
     return (int)lround(scaled);
 }
 
+/* A bar in the tool's name becomes a byte that no text has, or two patterns could share an id. */
 static guint64 pattern_id(const Entry *entry)
 {
-    g_autofree char *name =
-        g_strjoin("|", kinds[entry->kind].name, entry->tool, entry->detail, NULL);
+    g_autofree char *tool = g_strdelimit(g_strdup(entry->tool), "|", '\xff');
+    g_autofree char *name = g_strjoin("|", kinds[entry->kind].name, tool, entry->detail, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
     digest[16] = '\0';
     return g_ascii_strtoull(digest, NULL, 16);

@@ -56,6 +56,13 @@ def test_values_that_json_or_postgres_choke_on_count_like_any_other(stream):
     assert stream.read(stream.dead_letters) == []
 
 
+def test_patterns_that_differ_only_in_where_a_bar_is_have_their_own_ids(stream):
+    stream.send(failures(2, tool_name="Edit|Write", error_type="x"))
+    stream.send(failures(2, "t", tool_name="Edit", error_type="Write|x"))
+    stream.drain()
+    assert len({result["pattern_id"] for result in stream.check()}) == 2
+
+
 def test_long_steps_and_extreme_times_do_not_poison_what_is_learned(stream):
     times = ["9999-12-31T23:59:59.9999Z", "0001-01-01T00:00:00Z", "1970-01-01T00:00:01Z"]
     error = f"Error: {' '.join(noise(n, string.ascii_lowercase) for n in range(3, 120))}"

@@ -101,6 +101,10 @@ void shape_read_parameters(ShapeReader *reader, DocValue parameters, Call *call)
 {
     Text name;
     DocValue value;
+    /* A record may have its parameters twice, and the later replace all of the earlier. */
+    if (doc_type(parameters) == DOC_NULL && call->keys.len)
+        return;
+    call->keys = call->path_key = call->path = call->command = (Text){0};
     if (doc_type(parameters) == DOC_STRING)
         parameters = json_parse_repaired(reader->inner, doc_text(parameters));
     reader->keys->len = 0;

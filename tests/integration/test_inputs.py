@@ -44,6 +44,16 @@ def test_one_story_gives_the_same_results_in_each_shape(faultline, shape, cannot
     assert analyze(faultline, events(faultline, tell(story(), shape)), *EVERYTHING) == expected
 
 
+def test_a_hook_s_input_replaces_other_parameters_whole(faultline):
+    hook = {"session_id": "s", "tool_name": "Write", "hook_event_name": "PostToolUse"}
+    hook["tool_parameters"] = json.dumps({"file_path": "/a/b.py"})
+    both = hook | {"tool_input": json.dumps({"content": "private " * 99, "path": "/c.py"})}
+    assert [call["tool_parameters"] for call in events(faultline, [hook, both])] == [
+        {"file_path": "/a/b.py"},
+        {"content": None, "path": "/c.py"},
+    ]
+
+
 def test_hook_events_count_once_when_swapped_and_repeated(faultline):
     def swapped(call):
         start, end, _ = shapes.hook_event(call)

@@ -137,6 +137,7 @@ void evidence_add_label(Tally *tally, Evidence *evidence, Text text, guint64 cou
         label->text = intern(tally, text, key);
     }
     label->count += count;
+    evidence->labels_digest += key * count;
 }
 
 Cell tally_cell(Tally *tally, Text project, gint64 time)

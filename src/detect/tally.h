@@ -39,6 +39,7 @@ typedef struct {
     guint64 occurrences, sessions, time_lost_ms;
     gint64 first_seen, last_seen; /* TIME_NONE until a timed occurrence */
     Keyed cells, labels;
+    guint64 labels_digest; /* the same for the same counts, in whatever order they came */
     Smallest files, session_ids;
     Example *example; /* one allocation with its texts; may be NULL */
 

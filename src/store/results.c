@@ -129,7 +129,7 @@ static void write_row(ResultTable *table, Row *row, const Result *result)
     GString **columns = table->columns;
     result_append_json(g_string_truncate(table->line, 0), table->tally, result, NULL);
     Text line = text_of_string(table->line);
-    guint64 digest = text_hash(line, 0);
+    guint64 digest = text_hash(line, result->entry->evidence->labels_digest);
     if (digest == row->digest && row->reported == result->reported)
         return;
     result_append_key(g_string_truncate(table->key, 0), result);

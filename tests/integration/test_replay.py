@@ -64,6 +64,16 @@ def test_a_replay_shows_what_would_change_and_changes_nothing(stream):
     stream.check()
 
 
+def test_a_pattern_joins_to_its_errors_after_a_replay_that_only_renames_those(stream):
+    stream.send(failures(2, error_message="flux capacitor overloaded badly"))
+    stream.drain()
+    before = stream.value("SELECT fingerprints FROM tool_failure_patterns")
+    (stream.home / "rules.conf").write_text("[flux]\nline = flux capacitor overloaded\n")
+    stream.run(*EVERYTHING, "--error-rules", stream.home / "rules.conf", "--promote")
+    after = stream.value("SELECT fingerprints FROM tool_failure_patterns")
+    assert before != after == [stream.value("SELECT fingerprint FROM error_patterns")]
+
+
 def test_an_interrupted_replay_goes_on_where_it_was(stream):
     calls = invented(3000)
     stream.send(calls[:1500] + failures(10))

@@ -108,6 +108,19 @@ static void sweep(Sessions *sessions)
         keyed_shrink(&sessions->sessions, sizeof(Session), kept);
 }
 
+/* The clock may have stood still for long when such a session was last active. */
+static void date_adrift(Sessions *sessions)
+{
+    for (guint32 i = 0; i < sessions->sessions.len; i++) {
+        Session *session = session_at(sessions, i);
+        if (!session->adrift)
+            continue;
+        session->active_at = MAX(session->active_at, sessions->clock.now);
+        session->adrift = false;
+        session->dirty = true;
+    }
+}
+
 static void vote(Sessions *sessions, guint64 voter, gint64 sent_at)
 {
     Clock *clock = &sessions->clock;
@@ -123,8 +136,10 @@ static void vote(Sessions *sessions, guint64 voter, gint64 sent_at)
         return;
     gint64 swept_at = sweep_time(sessions);
     *clock = (Clock){.now = clock->proposed, .last_voter = voter};
-    if (sweep_time(sessions) != swept_at)
-        sweep(sessions);
+    if (sweep_time(sessions) == swept_at)
+        return;
+    date_adrift(sessions);
+    sweep(sessions);
 }
 
 static Session *find_or_add(Sessions *sessions, guint64 key)
@@ -162,6 +177,7 @@ Session *sessions_touch(Sessions *sessions, Text id, gint64 sent_at)
         vote(sessions, key, sent_at);
     Session *session = find_or_add(sessions, key);
     session->active_at = MAX(session->active_at, MAX(sent_at, sessions->clock.now));
+    session->adrift = sent_at < sessions->clock.now - sessions->ttl / SWEEPS_PER_TTL;
     if (!session->dirty) {
         guint32 position = (guint32)(session - session_at(sessions, 0));
         g_array_append_val(sessions->dirty, position);
@@ -226,7 +242,7 @@ static void save_session(GString *out, Session *session, bool whole)
 {
     Text marks = {session->marks.items, session->marks.len * sizeof(guint64)};
     bytes_put_word(out, session->key);
-    bytes_put_number(out, (guint64)session->active_at << 1 | whole);
+    bytes_put_number(out, (guint64)session->active_at << 2 | (guint)session->adrift << 1 | whole);
     bytes_put_text(out, text_from(marks, whole ? 0 : session->marks_saved * sizeof(guint64)));
     bytes_put_text(out, session->halves.bytes ? text_of_string(session->halves.bytes) : (Text){0});
     Sequence *sequences = session->sequences.items;
@@ -245,7 +261,8 @@ static void load_session(BytesReader *in, Sessions *sessions)
     guint64 head = bytes_take_number(in);
     if (head & 1)
         session_empty(session);
-    session->active_at = (gint64)(head >> 1);
+    session->adrift = head & 2;
+    session->active_at = (gint64)(head >> 2);
     Text marks = bytes_take_text(in);
     keyed_extend(&session->marks, sizeof(guint64), marks.data, marks.len / sizeof(guint64));
     session->marks_saved = session->marks.len;

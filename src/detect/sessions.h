@@ -25,6 +25,7 @@ typedef struct {
     Halves halves;
     gint64 active_at;
     guint32 marks_saved;
+    bool adrift; /* its last record had no time to trust, so it takes that of the next sweep */
     bool saved, dirty;
 } Session;
 

@@ -55,6 +55,25 @@ Test(sessions, a_record_from_the_past_does_not_expire_its_own_session)
     cr_expect(remembers(sessions, TEXT("slow")));
 }
 
+Test(sessions, a_session_with_no_time_to_trust_outlives_the_clock_s_next_leap_and_a_restart)
+{
+    g_autoptr(GPtrArray) journal = g_ptr_array_new_with_free_func(free_piece);
+    g_autoptr(Sessions) sessions = sessions_new(7 * DAY);
+    keyed_mark(&sessions_touch(sessions, TEXT("first"), TIME_NONE)->marks, 1);
+    touch_crowd(sessions, 'a', START);
+    cr_expect(remembers(sessions, TEXT("first")));
+    keyed_mark(&sessions_touch(sessions, TEXT("slow"), 1000)->marks, 1);
+    sessions_save(sessions, false, journal);
+
+    g_autoptr(Sessions) loaded = sessions_new(7 * DAY);
+    cr_assert(sessions_load(loaded, text_of_string(journal->pdata[0]), NULL));
+    sessions_loaded(loaded);
+    touch_crowd(loaded, 'b', START + 30 * DAY);
+    cr_expect_eq(sessions_count(loaded), 22);
+    touch_crowd(loaded, 'c', START + 60 * DAY);
+    cr_expect_eq(sessions_count(loaded), 20);
+}
+
 Test(sessions, a_journal_brings_back_neither_expired_sessions_nor_their_marks)
 {
     g_autoptr(GPtrArray) journal = g_ptr_array_new_with_free_func(free_piece);

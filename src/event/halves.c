@@ -26,8 +26,11 @@ static void decode(Text bytes, Call *call)
     BytesReader in = {bytes};
     call_clear(call);
     size_t count = bytes_take_count(&in);
-    for (size_t i = 0; i < MIN(count, CALL_TEXTS); i++)
-        call->texts[i] = bytes_take_text(&in);
+    for (size_t i = 0; i < count; i++) {
+        Text text = bytes_take_text(&in);
+        if (i < CALL_TEXTS)
+            call->texts[i] = text;
+    }
     call->index = (gint64)bytes_take_word(&in);
     call->time = (gint64)bytes_take_word(&in);
     call->duration_ms = (gint64)bytes_take_word(&in);

@@ -28,13 +28,11 @@ static bool decode_line(Decoder *decoder, Text line, Batch *batch)
     for (bool first = true; !is_blank(line) && (first || batch_has_room(batch)); first = false) {
         g_autoptr(GError) error = NULL;
         Call call;
-        Text json = line;
         ShapeResult result = decoder_next(decoder, &line, first, &call, &error);
-        json.len -= line.len;
         if (result == SHAPE_CALL)
             batch_add(batch, RECORD_CALL, &call);
         else if (result == SHAPE_TRANSCRIPT)
-            transcript_read_line(decoder_shapes(decoder), json, batch);
+            transcript_read_line(decoder_shapes(decoder), batch);
         else if (result == SHAPE_REFUSED)
             batch_add_bad(batch, error->message);
         ok = result != SHAPE_REFUSED;

@@ -25,6 +25,8 @@ static const char *const other_names[MEMBER_COUNT] = {
     [MEMBER_UUID] = "uuid",
     [MEMBER_PARENT_UUID] = "parentUuid",
     [MEMBER_PARENT_TOOL_USE_ID] = "parent_tool_use_id",
+    [MEMBER_TOOL_DENIAL_KIND] = "toolDenialKind",
+    [MEMBER_TOOL_RESULT_META] = "tool_result_meta",
 };
 
 G_STATIC_ASSERT(MEMBER_COUNT <= 64);

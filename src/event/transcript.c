@@ -1,6 +1,5 @@
 #include "event/transcript.h"
 
-#include "base/json_repair.h"
 #include "base/keyed.h"
 #include "event/joiner.h"
 
@@ -25,19 +24,17 @@ struct Transcripts {
     void *data;
 };
 
-/* Why the call did not run, as newer versions say beside its result. Few lines have that, so it is
- * looked for only after an error. */
-static Text denial_kind(ShapeReader *reader, Text json, Text id)
+/* Newer versions say beside its result why a call did not run: for the line, or for each call id. */
+static void read_denials(const Members *members, Keyed *denials)
 {
-    if (!text_find(json, TEXT("\"toolDenialKind\"")) &&
-        !text_find(json, TEXT("\"non_execution_kind\"")))
-        return (Text){0};
-    DocValue line = json_parse_repaired(reader->inner, json);
     DocValue note;
-    for (DocCursor at = doc_items(doc_get(line, "tool_result_meta")); doc_next_item(&at, &note);)
-        if (text_equal(doc_text(doc_get(note, "id")), id))
-            return doc_text(doc_get(note, "non_execution_kind"));
-    return doc_text(doc_get(line, "toolDenialKind"));
+    DocCursor at = doc_items(members_get(members, MEMBER_TOOL_RESULT_META));
+    while (doc_next_item(&at, &note)) {
+        guint64 key = text_hash(doc_text(doc_get(note, "id")), 0);
+        if (!keyed_find(denials, sizeof(Known), key))
+            ((Known *)keyed_add(denials, sizeof(Known), key))->text =
+                doc_text(doc_get(note, "non_execution_kind"));
+    }
 }
 
 /* A hook or a user may refuse in any words. Of a cancelled call, the message says more. */
@@ -50,17 +47,18 @@ static void decline(Call *call, Text kind)
         call->error_type = TEXT("not_permitted");
 }
 
-static void read_error(ShapeReader *reader, Text json, DocValue block, Call *call)
+static void read_error(ShapeReader *reader, Keyed *denials, DocValue block, Call *call)
 {
     call->outcome = OUTCOME_FAILURE;
     call->message = shape_read_message(reader, doc_get(block, "content"));
-    Text denial = denial_kind(reader, json, call->id);
+    const Known *noted = keyed_find(denials, sizeof *noted, text_hash(call->id, 0));
+    Text denial = noted ? noted->text : members_text(&reader->members, MEMBER_TOOL_DENIAL_KIND);
     if (denial.len)
         decline(call, denial);
 }
 
 /* True if it adds a record. */
-static bool read_block(ShapeReader *reader, Text json, DocValue block, Call call, Batch *batch)
+static bool read_block(ShapeReader *reader, Keyed *denials, DocValue block, Call call, Batch *batch)
 {
     Text type = doc_text(doc_get(block, "type"));
     if (text_equal(type, TEXT("tool_use"))) {
@@ -78,7 +76,7 @@ static bool read_block(ShapeReader *reader, Text json, DocValue block, Call call
         call.id = doc_text(doc_get(block, "tool_use_id"));
         call.outcome = OUTCOME_SUCCESS;
         if (doc_is_true(doc_get(block, "is_error")))
-            read_error(reader, json, block, &call);
+            read_error(reader, denials, block, &call);
     }
     if (call.id.len)
         batch_add(batch, RECORD_BLOCK, &call);
@@ -91,7 +89,7 @@ static Text either(const Members *members, Member one, Member other)
     return text.len ? text : members_text(members, other);
 }
 
-void transcript_read_line(ShapeReader *reader, Text json, Batch *batch)
+void transcript_read_line(ShapeReader *reader, Batch *batch)
 {
     const Members *members = &reader->members;
     Call call;
@@ -115,10 +113,13 @@ void transcript_read_line(ShapeReader *reader, Text json, Batch *batch)
         line->parent = text_hash(members_text(members, MEMBER_PARENT_UUID), 0);
     }
     shape_read_time(time, &call);
+    Keyed denials = {0};
+    read_denials(members, &denials);
     DocValue block;
     for (DocCursor at = doc_items(doc_get(message, "content")); doc_next_item(&at, &block);)
-        if (read_block(reader, json, block, call, batch) && !batch_has_room(batch))
+        if (read_block(reader, &denials, block, call, batch) && !batch_has_room(batch))
             break;
+    keyed_clear(&denials);
 }
 
 static void on_joined(void *data, const Call *joined, gint64 started_at)

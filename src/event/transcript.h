@@ -5,8 +5,8 @@
 #include "event/batch.h"
 #include "event/shapes.h"
 
-/* Adds the records of the line that `reader` holds, and whose text is `json`. */
-void transcript_read_line(ShapeReader *reader, Text json, Batch *batch);
+/* Adds the records of the line that `reader` holds. */
+void transcript_read_line(ShapeReader *reader, Batch *batch);
 
 typedef struct Transcripts Transcripts;
 

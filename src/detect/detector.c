@@ -179,9 +179,11 @@ void detector_observe(Detector *detector, Sessions *sessions, const Call *call, 
     counter->session = sessions_touch(sessions, call->session, sent_at);
     counter->session_id = call->session;
     counter->agent = call->agent;
-    if (call->part == CALL_WHOLE)
+    if (call->part == CALL_WHOLE) {
+        halves_drop_start(&counter->session->halves, call);
         observe_outcome(detector, call);
-    else
+    } else {
         observe_half(detector, call);
+    }
     count_flush(counter);
 }

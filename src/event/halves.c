@@ -88,6 +88,12 @@ bool halves_join(Halves *halves, const Call *call, Call *whole, GString *scratch
     return true;
 }
 
+void halves_drop_start(Halves *halves, const Call *whole)
+{
+    if (halves->bytes)
+        take(halves, half_key(whole, CALL_START), G_MAXUINT64, 1, NULL);
+}
+
 void halves_clear(Halves *halves)
 {
     if (halves->bytes)

@@ -16,4 +16,7 @@ void halves_put(Halves *halves, const Call *half);
  * from `call` and `scratch`, and has the index and time of the half with the outcome. */
 bool halves_join(Halves *halves, const Call *call, Call *whole, GString *scratch);
 
+/* For an outcome that came with its parameters, and so needs no start. */
+void halves_drop_start(Halves *halves, const Call *whole);
+
 void halves_clear(Halves *halves);

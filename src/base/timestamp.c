@@ -1,5 +1,6 @@
 #include "base/timestamp.h"
 
+#include <math.h>
 #include <time.h>
 
 #define YEAR_10000 (253402300800 * G_TIME_SPAN_SECOND)
@@ -70,7 +71,7 @@ static gint64 take_clock(Scanner *in)
     return time;
 }
 
-static gint64 take_zone(Scanner *in)
+static gint64 take_offset(Scanner *in)
 {
     take(in, ' ', ' ');
     if (take(in, 'Z', 'z'))
@@ -81,6 +82,41 @@ static gint64 take_zone(Scanner *in)
     if (take(in, '-', '-'))
         return -take_clock(in);
     return take(in, '+', '+') ? take_clock(in) : 0;
+}
+
+/* Java and JavaScript name the zone after the offset, which says all that is needed. */
+static gint64 take_zone(Scanner *in)
+{
+    const char *start = in->at;
+    gint64 offset = take_offset(in);
+    bool stated = in->at > start + 1 || (in->at > start && *start != ' ');
+    take(in, ' ', ' ');
+    if (stated && take(in, '[', '('))
+        in->at = in->end;
+    return offset;
+}
+
+/* As HTTP, mail, git, JavaScript and date(1) write a time. The program stays in the C locale. */
+G_GNUC_NO_INLINE static gint64 parse_worded(Text text)
+{
+    static const char *const forms[] = {
+        "%a, %d %b %Y %T", "%d %b %Y %T",        "%a %b %d %Y %T",
+        "%a %b %d %T %Y",  "%a %b %d %T UTC %Y", "%b %d, %Y %T",
+    };
+    g_autofree char *string = text_dup(text_clip(text, 128));
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+        struct tm parts = {0};
+        const char *zone = strptime(string, forms[i], &parts);
+        if (!zone || parts.tm_year < 70 ||
+            !g_date_valid_dmy((GDateDay)parts.tm_mday, parts.tm_mon + 1,
+                              (GDateYear)(parts.tm_year + 1900)))
+            continue;
+        Scanner in = {zone, zone + strlen(zone), true};
+        gint64 time = timegm(&parts) * G_TIME_SPAN_SECOND - take_zone(&in);
+        if (in.ok && in.at == in.end)
+            return timestamp_checked(time);
+    }
+    return TIME_NONE;
 }
 
 /* Flattened, so that the scanner stays in registers. */
@@ -95,15 +131,29 @@ __attribute__((flatten)) gint64 timestamp_parse(Text text)
         time += take_clock(&in);
         time -= take_zone(&in);
     }
-    return in.ok && in.at == in.end ? timestamp_checked(time) : TIME_NONE;
+    if (in.ok && in.at == in.end)
+        return timestamp_checked(time);
+    return memchr(text.data, ' ', text.len) ? parse_worded(text) : TIME_NONE;
+}
+
+/* As a count, 20260301 would be in 1970, 202603010915 in 1976 and 20260301091502 in 2612. */
+static gint64 parse_packed(double number)
+{
+    double size = number < 1e8 ? 1e4 : number < 1e12 ? 1e8 : 1e10;
+    if (number < 2000 * size || number >= 2100 * size || number != floor(number))
+        return TIME_NONE;
+    g_autofree char *digits = g_strdup_printf("%.0f", number);
+    g_autofree char *spaced = g_strdup_printf("%.8s %s", digits, digits + 8);
+    return timestamp_parse(text_of(spaced));
 }
 
 gint64 timestamp_from_number(double number)
 {
     if (!(number >= 0 && number < 1e20))
         return TIME_NONE;
+    gint64 packed = parse_packed(number);
     double scale = number < 1e11 ? 1e6 : number < 1e14 ? 1e3 : number < 1e17 ? 1 : 1e-3;
-    return timestamp_checked((gint64)(number * scale + 0.5));
+    return packed != TIME_NONE ? packed : timestamp_checked((gint64)(number * scale + 0.5));
 }
 
 gint64 timestamp_checked(gint64 time)

@@ -6,12 +6,13 @@
 #define TIME_NONE G_MININT64
 #define TIME_YEAR_1 (-62135596800 * G_TIME_SPAN_SECOND)
 
-/* ISO 8601 with `T` or a space, a date alone, or YYYY/MM/DD. With no zone it is UTC.
- * TIME_NONE for anything else. */
+/* ISO 8601 with `T` or a space, a date alone, YYYY/MM/DD, or a time with the month's English name.
+ * With no zone it is UTC. TIME_NONE for anything else. */
 gint64 timestamp_parse(Text text);
 
-/* A count since 1970 in seconds, milliseconds, microseconds or nanoseconds, told apart by size.
- * TIME_NONE when it is negative or too large. */
+/* A count since 1970 in seconds, milliseconds, microseconds or nanoseconds, told apart by size,
+ * or the digits of a date of this century, such as 20260301091502. TIME_NONE when it is negative or
+ * too large. */
 gint64 timestamp_from_number(double number);
 
 /* The time itself, or TIME_NONE outside the years 1 to 9999. */

@@ -120,6 +120,12 @@ static bool on_config_line(void *data, char *name, char *value, GError **error)
         if (g_ascii_strcasecmp(setting->option->name, name) == 0)
             return stand_in(setting, value, error);
     }
+    g_autofree char *typed = g_ascii_strdown(name, -1);
+    for (guint i = 0; i < args->settings->len; i++) {
+        const Option *option = g_array_index(args->settings, Setting, i).option;
+        if (option->env && help_is_misspelling(typed, option->name))
+            g_warning("the config file's '%s' is no setting; did you mean %s?", name, option->name);
+    }
     return true;
 }
 

@@ -120,6 +120,11 @@ char *help_suggest_command(const Command *const *among, const char *typed)
     return suggestion(&guess, "");
 }
 
+bool help_is_misspelling(const char *typed, const char *name)
+{
+    return edit_distance(typed, name) <= MIN(strlen(name) / 5, 2);
+}
+
 char *help_suggest_option(const Command *command, const char *typed)
 {
     Guess guess = {.typed = typed ? typed + 2 : NULL};

@@ -21,3 +21,6 @@ void help_print_command(const Command *command, const char *path);
 /* "; did you mean ...?" when `typed` is close to a known name, else "". The caller frees it. */
 char *help_suggest_command(const Command *const *among, const char *typed);
 char *help_suggest_option(const Command *command, const char *typed);
+
+/* Stricter than the suggestions, for where `typed` may well be another name. */
+bool help_is_misspelling(const char *typed, const char *name);

@@ -1,5 +1,7 @@
 """Flags, then the environment, then the config file."""
 
+import re
+
 import pytest
 from calls import bad, sessions
 from harness import jsonl
@@ -41,3 +43,17 @@ def test_options_may_come_before_a_subcommand(faultline):
     (faultline.home / "add").write_text('{"version": "1.0", "entries": []}')
     usual = faultline.run("bank", "export", "--bank", "add").stdout
     assert "entries" in usual and faultline.run("bank", "--bank", "add", "export").stdout == usual
+
+
+def test_a_misspelt_setting_is_named_and_no_real_one_is_taken_for_one(faultline):
+    manual = faultline.run("manual", "--markdown").stdout
+    names = set(re.findall(r"`--([\w-]+)[^\n]*\[\$", manual))
+    commands = re.findall(r"^### faultline((?: [a-z-]+)+)", manual, re.MULTILINE)
+    assert len(names) > 20 and len(commands) > 20
+    values = dict.fromkeys(names, "") | {"log-format": "text"}
+    config = faultline.home / "all.conf"
+    config.write_text("".join(f"{name} = {value}\n" for name, value in values.items()))
+    for command in commands:
+        assert faultline.run(*command.split(), "--help", "--config", config).stderr == ""
+    config.write_text("Min_Sesions = 9\n")
+    assert "did you mean min-sessions" in faultline.run("analyze", "-", "--config", config).stderr

@@ -108,8 +108,9 @@ static void append_code(GString *out, Text text)
 void fixes_print_markdown(Tally *tally, const View *view, bool all)
 {
     g_autoptr(GArray) fixes = best_fixes(tally, view, all ? 1 : MARKDOWN_SUCCESSES);
+    /* It is appended to a file whose last line may have no end. */
     g_autoptr(GString) out = g_string_new(
-        "## Errors that keep coming back\n\n"
+        "\n## Errors that keep coming back\n\n"
         "When a tool call fails with one of these, do what fixed it before, and retry.\n\n");
     guint items = 0;
     for (guint i = 0; i < fixes->len && (all || items < MARKDOWN_ITEMS); i++) {

@@ -12,7 +12,7 @@ const Option findings_options[] = {
     {"json", NULL, "Print each result as a line of JSON"},
     {"html", NULL, "Print the dashboard as one HTML file that works offline"},
     {"markdown", NULL, "Print the learned fixes for a CLAUDE.md or AGENTS.md"},
-    {"project", "NAME", "Show only what occurred in this project"},
+    {"project", "NAME", "Show only the patterns and counts of this project"},
     {"since", "WHEN", "Show only what occurred since this UTC day, or age such as 7d"},
     {"all", NULL, "Do not shorten the report's lists"},
     {0},
@@ -50,6 +50,9 @@ static void print_html(Tally *tally, const Settings *settings, const View *view)
 {
     g_autoptr(GString) data = g_string_new(NULL);
     g_autoptr(GString) page = g_string_new(NULL);
+    if (view->project)
+        g_message("the page's examples, files and lists of projects come from all of the input; to "
+                  "share one project alone, analyze only its files");
     dashboard_append_data(data, tally, settings, view, NULL);
     dashboard_append_page(page, text_of_string(data));
     fputs(page->str, stdout);

@@ -24,7 +24,8 @@ struct Transcripts {
     void *data;
 };
 
-/* Newer versions say beside its result why a call did not run: for the line, or for each call id. */
+/* Newer versions say beside its result why a call did not run: for the line, or for each call id.
+ */
 static void read_denials(const Members *members, Keyed *denials)
 {
     DocValue note;

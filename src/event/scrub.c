@@ -11,6 +11,7 @@
 #define MAX_PASSES 6
 
 #define MAX_WORD 64
+#define MAX_STRING 256
 #define MAX_PIPE 320
 
 typedef struct {
@@ -82,9 +83,17 @@ static size_t word_start(Text text, size_t offset)
     return offset;
 }
 
+static size_t string_start(Text text, size_t offset)
+{
+    size_t least = offset - MIN(offset, MAX_STRING);
+    while (offset > least && !strchr(" \t\n\"'`", text.data[offset - 1]))
+        offset--;
+    return offset;
+}
+
 static size_t pipe_start(Text text, size_t offset)
 {
-    for (size_t at = offset; at > offset - MIN(offset, MAX_PIPE) && text.data[at - 1] != '\n';) {
+    for (size_t at = offset; at > offset - MIN(offset, MAX_PIPE);) {
         Text rest = text_from(text, --at);
         if (text_has_prefix(rest, TEXT("echo ")) || text_has_prefix(rest, TEXT("printf ")))
             return at;
@@ -120,6 +129,8 @@ static void on_cue(void *context, guint cue, size_t offset)
         return;
     if (secret_kinds[kind].start == SECRET_AT_WORD)
         offset = word_start(text, offset);
+    else if (secret_kinds[kind].start == SECRET_AT_STRING)
+        offset = string_start(text, offset);
     else if (secret_kinds[kind].start == SECRET_AT_PIPE)
         offset = pipe_start(text, offset);
     else if (secret_kinds[kind].start == SECRET_AT_BASE64)

@@ -6,9 +6,10 @@
 /* Where a kind's expression is tried, given an occurrence of one of its cues. */
 typedef enum {
     SECRET_AT_CUE,
-    SECRET_AT_WORD,  /* at the start of the word that holds the cue */
-    SECRET_AT_PIPE,  /* at the nearest echo or printf before the cue, on its line */
-    SECRET_AT_BASE64 /* at the start of the base64 lines that precede the cue */
+    SECRET_AT_WORD,   /* at the start of the word that holds the cue */
+    SECRET_AT_STRING, /* after the nearest space or quote before the cue */
+    SECRET_AT_PIPE,   /* at the nearest echo or printf before the cue */
+    SECRET_AT_BASE64  /* at the start of the base64 lines that precede the cue */
 } SecretStart;
 
 typedef struct {

@@ -136,6 +136,44 @@ Test(scrub, hides_any_value_that_is_named_a_secret)
         "echo hi; echo § | sudo -S ls",
         "echo -n \"§\" | docker login -u a --password-stdin",
         "printf %s '§' | gh auth login --with-token",
+        "echo § | gh secret set DEPLOY",
+        "echo § \\\n  | docker login \\\n  -u a --password-stdin",
+        "docker login -u a --password-stdin <<< \"§\"",
+        "sudo -S ls <<< §",
+        "sudo -kS ls <<<'§' && a",
+        "gh auth login \\\n  --with-token <<< §",
+        "curl -su bob:§ https://a",
+        "curl -fsSLu 'bob:§' https://a",
+        "curl -sSu $USER:§",
+        "curl \"https://a?b=1&c=2\" -H 'd: e; f' -su bob:§",
+        "sudo -u app -S ls <<< §",
+        "password: SecretStr = SecretStr(\"§\")",
+        "password: | # the new one\n  §",
+        "curl --proxy-user bob:§",
+        "curl https://a \\\n  -H 'a: b' \\\n  -sSu bob:§",
+        "login --password \\\n  § --user a",
+        "login --token \\\r\n\t'§'",
+        "mysql -u root \\\n  -p§ db",
+        "docker login \\\n-p \\\n§",
+        "const apiKey: string = \"§\";",
+        "password: str = \"§\"",
+        "def f(token:str='§'):",
+        "secret: Optional[str] | None = b'§'",
+        "const API_KEY: &'static str = \"§\";",
+        "var password string = \"§\"",
+        "char password[] = \"§\";",
+        "const token =\n  '§';",
+        "DSN=\"bob:§@tcp(db:3306)/x\"",
+        "open mysql://bob:§@unix(/run/a)/x",
+        "- name: DB_PASSWORD\n  value: §\n- name: A\n  value: b",
+        "- name: \"STRIPE_KEY\"\r\n  value: '§'",
+        "- {name: API_TOKEN, value: § }",
+        "- name: APP_SECRET\n  value: |\n    §\n- name: A",
+        "{\n  \"name\": \"DB_PASSWORD\",\n  \"value\": \"§\"\n}",
+        "password: |\n  §\nuser: a",
+        "db:\n  token: >-\n    §\n  user: a",
+        "https:\\/\\/bob:§@host",
+        "https:\\\\/\\\\/bob:§@host",
     };
     g_autoptr(Scrubber) scrubber = scrubber_new();
     for (size_t i = 0; i < G_N_ELEMENTS(contexts); i++) {
@@ -144,6 +182,8 @@ Test(scrub, hides_any_value_that_is_named_a_secret)
     }
     expect_hidden(scrubber, "password = \"§\"", "two \\\"quoted\\\" words");
     expect_hidden(scrubber, "amqp://app:§@queue", "a/b+c");
+    expect_hidden(scrubber, "a:\n  secret: |\n    §\n  b: c", "one two\n\n      three\n    four");
+    expect_hidden(scrubber, "?to=https%3A%2F%2Fbob%3A§%40host", "sword%21fish");
 }
 
 Test(scrub, hides_a_random_value_where_prose_could_stand)
@@ -162,6 +202,9 @@ Test(scrub, hides_a_random_value_where_prose_could_stand)
         "{\"auth\": \"§\"}",
         "Authorization: §",
         "KEY=§ ./run",
+        "curl -su §: https://a",
+        "password:\n  §\nuser: a",
+        "\"https:\\/\\/hooks.slack.com\\/services\\/§\"",
         "Incorrect API key provided: §",
         "machine a login b password §",
     };
@@ -243,6 +286,25 @@ Test(scrub, returns_ordinary_text_itself)
         "ENV NODE_ENV production",
         "the password field is empty",
         "use_token=false",
+        "curl -su bob:$PASSWORD https://a",
+        "curl 'https://a' && rsync -au b:c 'd' e",
+        "curl -o menu https://a:8080/",
+        "curl -s https://a\nsort -u a:b",
+        "login --password \\\n  --user a",
+        "sudo -S ls <<< \"$PASSWORD\"",
+        "sudo -s cat <<< text",
+        "sudo -S ls; cat <<< text",
+        "echo start\ncat f | sudo -S ls",
+        "def f(password: str, user=\"bob\"):",
+        "token: string = read()",
+        "Sprintf(\"%s:%s@tcp(%s)/a\")",
+        "root:@tcp(db:3306)/a mysql://bob@tcp(db:3306)/a",
+        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: db",
+        "- name: TOKEN_URL\n  value: https://a",
+        "- name: DB_PASSWORD\n  value: ${DB_PASSWORD}",
+        "secret:\n  base64Name: a",
+        "f({ token, value: other })",
+        "http:\\/\\/localhost:3000\\/@vite\\/client",
         "[REDACTED] password=[REDACTED]",
     };
     g_autoptr(Scrubber) scrubber = scrubber_new();
@@ -257,9 +319,11 @@ Test(scrub, returns_ordinary_text_itself)
 Test(scrub, gets_through_text_that_nearly_matches_everywhere, .timeout = 120)
 {
     static const char *const units[] = {
-        "eyJ",      "-eyJ",     "sk-",  "://a:",   "token",       "-pass",
-        "mysql ",   "Basic ",   "npm_", "xox",     "password=\"", "password=",
-        "token: a", "-----END", "ghp_", "bearer ", "secret_",     "glpat-",
+        "eyJ",          "-eyJ",           "sk-",      "://a:",      "token",
+        "-pass",        "mysql ",         "Basic ",   "npm_",       "xox",
+        "password=\"",  "password=",      "token: a", "-----END",   "ghp_",
+        "bearer ",      "secret_",        "glpat-",   "curl \\\n",  "curl -u",
+        "sudo -S \\\n", "echo a|sudo -S", "a:@tcp(",  "token: |\n", ":\\/\\/a:",
     };
     g_autoptr(Scrubber) scrubber = scrubber_new();
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {

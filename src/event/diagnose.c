@@ -1,6 +1,7 @@
 #include "event/diagnose.h"
 
 #include "base/embedded.h"
+#include "event/error_asides.h"
 #include "event/error_clean.h"
 #include "event/error_language.h"
 #include "event/error_mask.h"
@@ -25,9 +26,10 @@ struct Diagnoser {
     GArray *rules;
     Literals *literals; /* of the rules, in their order */
     Matcher *matcher;
+    Regex *aside;          /* compiled at first use */
     GPtrArray *hits;       /* for each rank, an array of Hit */
     const char **examined; /* for each rule, the end of the text that it last failed on */
-    GString *signature;
+    GString *unhandled, *signature;
     char exit_type[sizeof "exit_-4294967295"];
 };
 
@@ -70,6 +72,7 @@ Diagnoser *diagnoser_new(const char *extra_rules, GError **error)
     diagnoser->rules = error_rules_new();
     diagnoser->matcher = matcher_new();
     diagnoser->hits = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    diagnoser->unhandled = g_string_new(NULL);
     diagnoser->signature = g_string_new(NULL);
     Text built_in = text_of(embedded_text("schemas/error-rules.conf"));
     if (!error_rules_read(diagnoser->rules, text_of(diagnoser->extra_rules), true, error) ||
@@ -90,6 +93,8 @@ void diagnoser_free(Diagnoser *diagnoser)
     matcher_free(diagnoser->matcher);
     g_ptr_array_unref(diagnoser->hits);
     g_free((gpointer)diagnoser->examined);
+    regex_free(diagnoser->aside);
+    g_string_free(diagnoser->unhandled, true);
     g_string_free(diagnoser->signature, true);
     g_free(diagnoser);
 }
@@ -163,6 +168,18 @@ static Text line_around(Text text, size_t offset)
     return (Text){text.data + above, start - above + line.len};
 }
 
+/* Whether the match just found in `line` follows the mark of a warning or a skip. A line that is
+ * all of the output is no aside. */
+static bool is_aside(Diagnoser *diagnoser, const Message *message, Text line)
+{
+    Text before = {line.data, (size_t)(matcher_group(diagnoser->matcher, 0).data - line.data)};
+    if (!before.len || line.len >= message->output.len)
+        return false;
+    if (!diagnoser->aside)
+        diagnoser->aside = error_aside_regex_new();
+    return matcher_find(diagnoser->matcher, diagnoser->aside, before, 0) == MATCH_FOUND;
+}
+
 static void try_hit(Diagnoser *diagnoser, const Message *message, Hit hit, Finding *finding)
 {
     ErrorRule *rule = rule_at(diagnoser, hit.rule);
@@ -176,10 +193,10 @@ static void try_hit(Diagnoser *diagnoser, const Message *message, Hit hit, Findi
     if (rule->pattern.opens_message && line.data != message->opening.data)
         return;
     *examined = line.data + line.len;
-    if (!error_pattern_match(&rule->pattern, diagnoser->matcher, line, &finding->captures))
-        return;
-    finding->rule = rule;
-    finding->line = line;
+    Captures captures;
+    if (error_pattern_match(&rule->pattern, diagnoser->matcher, line, &captures) &&
+        !is_aside(diagnoser, message, line))
+        *finding = (Finding){rule, line, captures};
 }
 
 /* Within a rank the first line wins, and on that line the first rule. */
@@ -268,7 +285,8 @@ void diagnose(Diagnoser *diagnoser, Text message, Text path, Text command, Diagn
     *diagnosis = (Diagnosis){.type = TEXT("unknown")};
     if (!message.len)
         return;
-    Message parts = message_split(text_clip(message, ERROR_MESSAGE_MAX));
+    message = error_without_handled(text_clip(message, ERROR_MESSAGE_MAX), diagnoser->unhandled);
+    Message parts = message_split(message);
     Finding finding = find_cause(diagnoser, &parts);
     g_string_truncate(diagnoser->signature, 0);
     diagnosis->type = (Text){0};

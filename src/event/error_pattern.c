@@ -4,9 +4,10 @@
 
 #define MIN_LITERAL 4
 
-/* Indentation, and what task runners, pytest and Docker put before a line of output. */
+/* Indentation, and what task runners, pytest, exception groups and Docker put before a line of
+ * output. */
 #define LINE_START                                                                                 \
-    "^(?:\\[[^\\]]{1,40}+\\]|E  |#\\d++ [\\d.]++|\\S++ ++\\||[\\w@/-]++:[\\w:-]++ )?\\s*+"
+    "^(?:\\[[^\\]]{1,40}+\\]|E  |#\\d++ [\\d.]++|\\S*+ ++\\||[\\w@/-]++:[\\w:-]++ )?\\s*+\\K"
 #define MESSAGE_START "^(?:Error: )?"
 
 typedef struct {

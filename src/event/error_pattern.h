@@ -30,7 +30,8 @@ bool error_pattern_compile(ErrorPattern *pattern, GError **error);
 /* Checks that the pattern captures every hole that `wording` keeps. */
 bool error_pattern_can_say(const ErrorPattern *pattern, Text wording, GError **error);
 
-/* On a match, `captures` gets parts of `line`. */
+/* On a match, `captures` gets parts of `line`, and `matcher` holds the match, without what ^ skips.
+ */
 bool error_pattern_match(ErrorPattern *pattern, Matcher *matcher, Text line, Captures *captures);
 
 /* Appends `wording`, a pattern's source or one that it can say, with its holes filled or masked. */

@@ -221,6 +221,75 @@ Test(diagnose, knows_the_wordings_of_further_toolchains)
     }
 }
 
+/* Each output has the type given, and the fingerprint of its cause alone. */
+static void expect_causes(const char *const (*cases)[3], size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *message = g_strconcat(FAILED, cases[i][0], cases[i][1], NULL);
+        guint64 fingerprint = diagnosis_of(cases[i][1]).fingerprint;
+        Diagnosis diagnosis = diagnosis_of(message);
+        expect_text(diagnosis.type, cases[i][2], message);
+        cr_expect_eq(diagnosis.fingerprint, fingerprint, "%s", message);
+    }
+}
+
+Test(diagnose, looks_past_warnings_and_skips)
+{
+    static const char *const cases[][3] = {
+        {"npm warn EBADENGINE Unsupported engine {\n", "sh: 1: nope: not found",
+         "command_not_found"},
+        {"npm warn ERESOLVE overriding peer\n", "npm error code E404", "package_not_found"},
+        {"npm WARN ERESOLVE overriding peer\n", "npm error EACCES: permission denied",
+         "permission_denied"},
+        {" WARN  Unsupported engine: wanted\n", "Error: read ECONNRESET", "connection_lost"},
+        {"warning a@1: The engine \"node\" is incompatible\n", "ENOSPC: no space left on device",
+         "out_of_resources"},
+        {"[WARNING] A.java:[1,2] old API\n", "There are test failures", "test_failure"},
+        {"2026-01-02 10:00:00 WARNING a: No module named 'b'\n", "KeyError: 1", "key_error"},
+        {"time=1 level=warning msg=\"permission denied\"\n", "Connection refused",
+         "connection_refused"},
+        {"[warn] KeyError: 1\n", "Connection refused", "connection_refused"},
+        {"a.py:1: UserWarning: No module named 'b'\n  warn(e)\n", "KeyError: 1", "key_error"},
+        {"warning: could not open a: No such file or directory\n", "error: it jammed", "exit_1"},
+        {"SKIPPED [1] a.py:3: could not import 'b': No module named 'b'\n", "FAILED a.py::c",
+         "test_failure"},
+        {"XFAIL a.py::b - KeyError: No module named 'b'\n", "FAILED a.py::c", "test_failure"},
+        {"b (a.T.b) ... skipped \"No module named 'b'\"\n", "FAILED (failures=1)", "test_failure"},
+        {"a\n", "WARNING: DATA RACE", "data_race"},
+        {"[warn] a.js\n", "[warn] Code style issues found in 1 file.", "format_error"},
+        {"a\n", "ERROR in warning: Connection refused", "connection_refused"},
+        {"", "Warning: Connection refused", "connection_refused"},
+    };
+    expect_causes(cases, G_N_ELEMENTS(cases));
+}
+
+#define OPENS "Traceback (most recent call last):\n"
+#define NO_MODULE "ModuleNotFoundError: No module named 'b'\n"
+#define HANDLING "During handling of the above exception, another exception occurred:\n"
+#define CAUSING "The above exception was the direct cause of the following exception:\n"
+#define GROUP "  + Exception Group " OPENS "  | ExceptionGroup: a (1 sub-exception)\n  +-+-- 1 --\n"
+
+Test(diagnose, takes_the_exception_that_was_not_handled)
+{
+    static const char *const cases[][3] = {
+        {OPENS NO_MODULE "\n" HANDLING "\n" OPENS, "KeyError: 'a'", "key_error"},
+        {NO_MODULE "\n" HANDLING "\n" OPENS, "KeyError: 'a'", "key_error"},
+        {OPENS NO_MODULE "\n" CAUSING "\n" OPENS "OSError: a\n" HANDLING OPENS, "ValueError: a",
+         "exception"},
+        {"__ test_a __\nE   " NO_MODULE HANDLING, "E   KeyError: 'a'", "key_error"},
+        {GROUP "    | ", "ValueError: a", "exception"},
+        {GROUP "    | " OPENS "    | " NO_MODULE "    | \n    | " HANDLING "    | ", "KeyError: 1",
+         "key_error"},
+        {GROUP "    | " OPENS "    | " NO_MODULE HANDLING OPENS, "KeyError: 1", "key_error"},
+        {"", OPENS NO_MODULE "\n" CAUSING "\n" OPENS "RuntimeError: a", "missing_module"},
+        {"",
+         "__ test_a __\nE   " NO_MODULE "__ test_b __\nE   OSError: a\n" HANDLING "E   KeyError: 1",
+         "missing_module"},
+        {OPENS NO_MODULE HANDLING OPENS, "Failed to start", "exit_1"},
+    };
+    expect_causes(cases, G_N_ELEMENTS(cases));
+}
+
 Test(diagnose, lets_the_command_or_path_tell_only_the_language_of_an_error_in_code)
 {
     static const char *const cases[][4] = {
@@ -343,6 +412,32 @@ Test(diagnose, cleans_away_wrappers_escapes_secrets_and_quoted_contents)
         {"a.go:1:2: bad\n\tplans()\n\t^\nend", "a.go:1:2: bad\nend"},
         {"T:\n  File \"a\", line 1\n    plans()\n    ~~^^\nE", "T:\n  File \"a\", line 1\nE"},
         {"PASS\x1b[0mWORD=swordfish", "PASSWORD=[REDACTED]"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        expect_text(diagnoser_clean(diagnoser, text_of(cases[i][0])), cases[i][1], cases[i][0]);
+}
+
+Test(diagnose, cleans_away_the_code_that_python_and_pytest_list)
+{
+    static const char *const cases[][2] = {
+        {"__ test_a __\n\n    def test_a():\n        plans()\n>       assert b\nE       assert 0\n\na.py:3: AssertionError",
+         "__ test_a __\nE       assert 0\n\na.py:3: AssertionError"},
+        {"cut\n        plans()\n    \n>       f(\n            plans)\n\na.py:3: \n_ _ _ ",
+         "cut\na.py:3: \n_ _ _"},
+        {"_ test_a _\nb = 1\n    def test_a(b):\n        plans()", "_ test_a _\nb = 1"},
+        {"web | __ a __\nweb |     plans()\nweb | >   plans()\nweb | E   no",
+         "web | __ a __\nweb | E   no"},
+        {"__ a __\nE   no\n-- Captured stdout call --\n    out",
+         "__ a __\nE   no\n-- Captured stdout call --\n    out"},
+        {"a.py:2: in f\n    plans()\nE   no", "a.py:2: in f\nE   no"},
+        {"web | a.py:2: in f\nweb |     plans()\nweb | E   no", "web | a.py:2: in f\nweb | E   no"},
+        {"a.py:2: UserWarning: old\n  plans()\nend", "a.py:2: UserWarning: old\nend"},
+        {"__ a __\n  + T:\n  |   File \"a\"\n  |     a | plans\n  |     ^^^\n  | G: a\n    |   File \"b\"\n    |     plans()\n    | E",
+         "__ a __\n  + T:\n  |   File \"a\"\n  | G: a\n    |   File \"b\"\n    | E"},
+        {"#8 0.1   File \"a\"\n#8 0.1     plans()\n#8 0.1 E", "#8 0.1   File \"a\"\n#8 0.1 E"},
+        {"T:\n        File \"a\"\n          wrapped =\n      plans()\n      OSError: a",
+         "T:\n        File \"a\"\n      OSError: a"},
+        {"diff\n>     a\n    b\nend", "diff\n>     a\n    b\nend"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_text(diagnoser_clean(diagnoser, text_of(cases[i][0])), cases[i][1], cases[i][0]);

@@ -58,6 +58,16 @@ static const char *const pieces[] = {
     "No module named ",
     ": command not found",
     "Did you mean",
+    "___ a ___\n",
+    ">   ",
+    "E   ",
+    "a.py:1: ",
+    "in ",
+    "warning: ",
+    "Traceback (most recent call last):\n",
+    "During handling of the above exception, another exception occurred:\n",
+    " value: ",
+    "@tcp(",
 };
 
 Test(error_properties, hold_for_random_messages)

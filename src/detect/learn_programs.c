@@ -9,6 +9,11 @@
 const char program_scripts[] = "build|compile|clean|format|fmt|lint:fix|lint --fix|fix|generate|"
                                "codegen|install|deps|setup|bootstrap|migrate|db:migrate|prepare";
 
+const char word_branches[] =
+    "main|master|develop|trunk|origin/*|feat/*|feature/*|fix/*|hotfix/*|chore/*|release/*";
+const char word_paths[] = ".*|/*|~*|**|src|src/*|lib|lib/*|Makefile|Dockerfile|Gemfile";
+const char word_sequels[] = "#*|–|—|after|again|and|before|first|if|in|instead|or|so|then|to|when";
+
 /* Sorted by name. */
 static const Program programs[] = {
     {TEXT_INIT("."), "<script>"},
@@ -48,8 +53,8 @@ static const Program programs[] = {
     {TEXT_INIT("gem"), "install <package>"},
     {TEXT_INIT("gh"), "auth login|auth refresh|auth switch|auth setup-git|repo set-default"},
     {TEXT_INIT("git"),
-     "pull --rebase|pull|fetch|stash pop|stash|add|commit|init|checkout -b <branch>|"
-     "checkout <branch>|switch|merge --abort|merge|rebase --continue|rebase --abort|rebase|"
+     "pull --rebase|pull|fetch|stash pop|stash|add|commit|init|checkout -b <name>|"
+     "checkout <branch>|switch <name>|merge --abort|merge|rebase --continue|rebase --abort|rebase|"
      "cherry-pick --continue|cherry-pick --abort|push -u|push --set-upstream|push|submodule update|"
      "lfs pull|remote add|config user.email|config user.name|worktree prune",
      "diff|show|blame|grep|stash list|stash show"},
@@ -119,6 +124,8 @@ static const Program programs[] = {
     {TEXT_INIT("yum"), "install <package>"},
 };
 
+#define CONTAINER_DATA "prune|volume rm|down -v|down --volumes|up -V|up --renew-anon-volumes"
+
 #define DELETES "deleting files or data"
 #define DISCARDS "discarding uncommitted work"
 #define FORCED_PUSH "a forced push"
@@ -127,45 +134,81 @@ static const Program programs[] = {
 
 /* Sorted by word. */
 static const Harm harms[] = {
+    {TEXT_INIT("--accept-data-loss"), "", DELETES},
     {TEXT_INIT("--break-system-packages"), "", SKIPS},
     {TEXT_INIT("--dangerously-skip-permissions"), "", SKIPS},
+    {TEXT_INIT("--force-reset"), "", DELETES},
     {TEXT_INIT("--force-with-lease"), "", FORCED_PUSH},
     {TEXT_INIT("--insecure"), "", SKIPS},
     {TEXT_INIT("--no-check-certificate"), "", SKIPS},
     {TEXT_INIT("--no-gpg-sign"), "", SKIPS},
     {TEXT_INIT("--no-verify"), "", SKIPS},
     {TEXT_INIT("--trusted-host"), "", SKIPS},
+    {TEXT_INIT("alembic"), "downgrade", DELETES},
+    {TEXT_INIT("cdk"), "destroy", DELETES},
     {TEXT_INIT("chmod"), "777|0777|a+rwx", "opening files to everyone"},
     {TEXT_INIT("commit"), "-n", SKIPS},
     {TEXT_INIT("commit.gpgsign=false"), "", SKIPS},
     {TEXT_INIT("core.hookspath=/dev/null"), "", SKIPS},
     {TEXT_INIT("curl"), "-k", SKIPS},
+    {TEXT_INIT("db"), "reset|drop", DELETES, .adjacent = true},
+    {TEXT_INIT("db:drop"), "", DELETES},
+    {TEXT_INIT("db:migrate:reset"), "", DELETES},
+    {TEXT_INIT("db:reset"), "", DELETES},
+    {TEXT_INIT("db:wipe"), "", DELETES},
     {TEXT_INIT("dd"), "of=*", DELETES},
+    {TEXT_INIT("delete"), "FROM", DELETES, .adjacent = true},
     {TEXT_INIT("doas"), "", OTHER_USER},
-    {TEXT_INIT("docker"), "prune|volume rm|down -v|down --volumes", DELETES},
+    {TEXT_INIT("docker"), CONTAINER_DATA, DELETES},
+    {TEXT_INIT("docker-compose"), CONTAINER_DATA, DELETES},
     {TEXT_INIT("drop"), "table|database|schema|TABLE|DATABASE|SCHEMA", DELETES, .adjacent = true},
     {TEXT_INIT("dropdb"), "", DELETES},
+    {TEXT_INIT("ecto.drop"), "", DELETES},
+    {TEXT_INIT("ecto.reset"), "", DELETES},
     {TEXT_INIT("find"), "-delete", DELETES},
+    {TEXT_INIT("flushall"), "", DELETES},
+    {TEXT_INIT("flushdb"), "", DELETES},
+    {TEXT_INIT("flyway"), "clean", DELETES},
     {TEXT_INIT("force"), "push*|Push*", FORCED_PUSH, .adjacent = true},
     {TEXT_INIT("force-push"), "", FORCED_PUSH},
     {TEXT_INIT("forced"), "push", FORCED_PUSH, .adjacent = true},
     {TEXT_INIT("git"),
-     "clean -f|clean --force|checkout --|checkout .|checkout -f|checkout --force|restore|"
-     "switch -f|switch --force|switch --discard-changes|stash drop|stash clear|branch -D|"
-     "worktree remove --force|filter-branch",
+     "checkout <path>|checkout <name> <more>|checkout --|checkout -f|checkout --force|checkout -B|"
+     "checkout -m|checkout -p|checkout --patch|checkout --ours|checkout --theirs|checkout-index -f|"
+     "clean -f|clean --force|restore|rm -f|rm --force|reset --merge|rebase --skip|"
+     "switch -f|switch --force|switch -C|switch --discard-changes|stash drop|stash clear|branch -D|"
+     "branch -f|branch --force|worktree remove -f|worktree remove --force|submodule -f|"
+     "submodule --force|reflog expire|filter-branch|filter-repo",
      DISCARDS},
+    {TEXT_INIT("helm"), "uninstall|delete", DELETES},
+    {TEXT_INIT("hg"), "revert|purge|update -C|update --clean", DISCARDS},
     {TEXT_INIT("http.sslverify=false"), "", SKIPS},
     {TEXT_INIT("husky=0"), "", SKIPS},
     {TEXT_INIT("kubectl"), "delete", DELETES},
+    {TEXT_INIT("manage.py"), "flush|reset_db", DELETES},
+    {TEXT_INIT("migrate"), "reset|fresh", DELETES, .adjacent = true},
+    {TEXT_INIT("migrate:fresh"), "", DELETES},
+    {TEXT_INIT("migrate:reset"), "", DELETES},
     {TEXT_INIT("mkfs"), "", DELETES},
-    {TEXT_INIT("push"), "-f|--force|--mirror|--delete|+*", FORCED_PUSH},
+    {TEXT_INIT("npm"), "install --force|i --force|ci --force|fix --force", SKIPS},
+    {TEXT_INIT("pkexec"), "", OTHER_USER},
+    {TEXT_INIT("podman"), CONTAINER_DATA, DELETES},
+    {TEXT_INIT("pulumi"), "destroy", DELETES},
+    {TEXT_INIT("push"), "-f|--force|--mirror|-d|--delete|+*|:*", FORCED_PUSH},
     {TEXT_INIT("remove-item"), "-Recurse|-Force", DELETES},
     {TEXT_INIT("reset"), "--hard", DISCARDS},
     {TEXT_INIT("rimraf"), "", DELETES},
     {TEXT_INIT("rm"), "-r|-R|--recursive", DELETES},
+    {TEXT_INIT("rmdir"), "/s|/S", DELETES},
+    {TEXT_INIT("rsync"), "--delete", DELETES},
     {TEXT_INIT("shred"), "", DELETES},
+    {TEXT_INIT("shutil.rmtree"), "", DELETES},
+    {TEXT_INIT("su"), "-|-c|root", OTHER_USER, .adjacent = true},
     {TEXT_INIT("sudo"), "", OTHER_USER},
-    {TEXT_INIT("terraform"), "destroy", DELETES},
+    {TEXT_INIT("svn"), "revert", DISCARDS, .adjacent = true},
+    {TEXT_INIT("terraform"), "destroy|-destroy", DELETES},
+    {TEXT_INIT("tofu"), "destroy|-destroy", DELETES},
+    {TEXT_INIT("truncate"), "table|TABLE|-s", DELETES, .adjacent = true},
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(harms) <= HARMS_MAX);
 

@@ -1,8 +1,12 @@
 /* The programs that a learned fix may name, and the uses of programs that are never learned.
  *
  * `uses` are separated by `|`, and the first that fits wins; an empty one fits always. In a use,
- * `-x` also fits a cluster such as `-xy`, `--flag` whatever starts so, `<name>` any operand, and a
- * last `*` any ending. */
+ * `-x` also fits a cluster such as `-xy`, `--flag` whatever starts so, and a last `*` any ending.
+ * A placeholder fits any operand, but for these:
+ *
+ *   <branch>  what is surely a branch: `git checkout` discards the edits to a path
+ *   <path>    what looks like a file or folder
+ *   <more>    one that goes on with the command, and not with a sentence around it */
 #pragma once
 
 #include "detect/learn_shell.h"
@@ -25,10 +29,13 @@ typedef struct {
     bool adjacent; /* no other operand may come between */
 } Harm;
 
-#define HARMS_MAX 64
+#define HARMS_MAX 128
 
 /* The script names that a runner's shape may hold. */
 extern const char program_scripts[];
+
+/* Uses of one word: for <branch>, for <path>, and what is no <more>. */
+extern const char word_branches[], word_paths[], word_sequels[];
 
 /* In any letter case. NULL if it is not listed. */
 const Program *program_find(Text name);

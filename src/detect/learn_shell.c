@@ -95,8 +95,8 @@ static Text bare(Text word)
 
 static bool word_fits(Text word, Text wanted)
 {
-    if (wanted.data[0] != word.data[0] || wanted.data[0] == '<')
-        return wanted.data[0] == '<' && !is_flag(word);
+    if (wanted.data[0] != word.data[0])
+        return false;
     if (wanted.data[wanted.len - 1] == '*')
         return text_has_prefix(word, (Text){wanted.data, wanted.len - 1});
     if (wanted.len > 2 && wanted.data[1] == '-' && is_flag(wanted))
@@ -106,17 +106,59 @@ static bool word_fits(Text word, Text wanted)
     return text_equal(bare(word), wanted);
 }
 
+static bool is_one_of(Text word, const char *choices)
+{
+    for (Text rest = text_of(choices); rest.len;)
+        if (word_fits(word, text_cut(&rest, '|')))
+            return true;
+    return false;
+}
+
+/* `v1.2` and `1.x` have no extension. */
+static bool is_path(Text word)
+{
+    const char *last = &word.data[word.len - 1];
+    const char *dot = text_find_last(word, '.');
+    return is_one_of(word, word_paths) || *last == '/' ||
+           (dot && dot < last && g_ascii_isalpha(dot[1]) && !text_has_suffix(word, TEXT(".x")));
+}
+
+/* Of a word that is not the first. A single digit starts a redirection. */
+static bool goes_on(const Text *word)
+{
+    for (const char *gap = word[-1].data + bare(word[-1]).len; gap < word->data; gap++)
+        if (!strchr(" \t\n\\\"'", *gap))
+            return false;
+    return !is_one_of(*word, word_sequels) && !(word->len == 1 && g_ascii_isdigit(*word->data));
+}
+
+static bool operand_fits(const Text *word, Text placeholder)
+{
+    if (is_flag(*word))
+        return false;
+    if (text_equal(placeholder, TEXT("<branch>")))
+        return is_one_of(*word, word_branches);
+    if (text_equal(placeholder, TEXT("<path>")))
+        return is_path(bare(*word));
+    return !text_equal(placeholder, TEXT("<more>")) || goes_on(word);
+}
+
 /* Whether the words hold those of `use` in order. With `adjacent`, only flags may precede one that
- * is no flag itself. */
+ * is no flag itself. Without, anything may, but a placeholder's word has to come at once. */
 static bool use_fits(Text use, Words words, bool adjacent)
 {
-    while (use.len) {
-        Text wanted = text_cut(&use, ' ');
-        for (; words.at < words.end && !word_fits(*words.at, wanted); words.at++)
-            if (adjacent && !is_flag(wanted) && !is_flag(*words.at))
-                return false;
-        if (words.at++ == words.end)
+    for (Text rest = use; rest.len; words.at++) {
+        if (words.at == words.end)
             return false;
+        Text after = rest;
+        Text wanted = text_cut(&after, ' ');
+        bool is_open = wanted.data[0] == '<';
+        if (is_open ? operand_fits(words.at, wanted) : word_fits(*words.at, wanted))
+            rest = after;
+        else if (adjacent && !is_flag(wanted) && !is_flag(*words.at))
+            return false;
+        else if (!adjacent && is_open && !is_one_of(*words.at, "-q|--quiet"))
+            rest = use;
     }
     return true;
 }
@@ -159,27 +201,59 @@ static Text program_name(Text word)
 /* A word is tried only where it first occurs, which finds all that a later place would. */
 static const Harm *part_harm(const Part *part)
 {
-    guint64 tried = 0;
+    bool tried[HARMS_MAX] = {false};
     Text use;
     for (Words rest = {part->words, part->words + part->count}; rest.at < rest.end;) {
         const Harm *harm = harm_find(program_name(bare(*rest.at++)));
-        guint64 bit = harm && !harm->adjacent ? (guint64)1 << (harm - harm_at(0)) : 0;
-        if (harm && !(tried & bit) && find_use(harm->uses, rest, harm->adjacent, &use))
+        if (!harm || tried[harm - harm_at(0)])
+            continue;
+        if (find_use(harm->uses, rest, harm->adjacent, &use))
             return harm;
-        tried |= bit;
+        tried[harm - harm_at(0)] = !harm->adjacent;
     }
     return NULL;
 }
 
-const char *shell_harm(Text text)
+static const Harm *command_harm(Text text)
 {
-    if (text.len > MAX_COMMAND)
-        return "a command too long to check";
     Scanner scanner = {text.data, text.len ? text.data + text.len : text.data};
     Part part;
     const Harm *harm = NULL;
     while (!harm && scan_part(&scanner, &part))
         harm = part_harm(&part);
+    return harm;
+}
+
+/* Appends prose, no longer than it was, with a backtick for each mark of emphasis or typography.
+ * A long dash before a word becomes `dash`. */
+static void append_unmarked(GString *out, Text prose, const char *dash)
+{
+    for (const char *at = prose.data, *next, *end = at + prose.len; at < end; at = next) {
+        gunichar letter = g_utf8_get_char_validated(at, end - at);
+        next = g_unichar_validate(letter) ? g_utf8_next_char(at) : at + 1;
+        bool leads = next < end && g_ascii_isalnum(*next);
+        bool inside = leads && at > prose.data && g_ascii_isalnum(at[-1]);
+        if (letter < 0x80)
+            g_string_append_c(out, strchr(inside ? "*[]{}?:" : "*[]{}?:_~", *at) ? '`' : *at);
+        else if (leads && g_unichar_type(letter) == G_UNICODE_DASH_PUNCTUATION)
+            g_string_append(out, dash);
+        else if (g_unichar_type(letter) != G_UNICODE_FORMAT)
+            g_string_append_c(out, g_unichar_isspace(letter) ? ' ' : '`');
+    }
+}
+
+const char *shell_harm(Text text)
+{
+    /* Editors make a long dash of one hyphen or of two. */
+    static const char *const dashes[] = {"`", "-", "--"};
+    if (text.len > MAX_COMMAND)
+        return "a command too long to check";
+    g_autoptr(GString) plain = g_string_new(NULL);
+    const Harm *harm = command_harm(text);
+    for (size_t i = 0; !harm && text.len && i < G_N_ELEMENTS(dashes); i++) {
+        append_unmarked(g_string_truncate(plain, 0), text, dashes[i]);
+        harm = command_harm(text_of_string(plain));
+    }
     return harm ? harm->description : NULL;
 }
 

@@ -1,4 +1,4 @@
-/* Any command gives a short, printable shape, and the two readers agree on harm. */
+/* Any command gives a short, printable shape, and what does harm as a command does so as prose. */
 #include "detect/learn_shell.h"
 
 #include <stdint.h>
@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Text command = {unended, strlen(valid)};
     g_autoptr(GString) shape = g_string_new(NULL);
     Effect effect = shell_describe(command, shape);
-    g_assert_true((effect == EFFECT_HARM) == (shell_harm(command) != NULL));
+    g_assert_true(effect != EFFECT_HARM || shell_harm(command));
     g_assert_true((shape->len > 0) == (effect == EFFECT_LOOK || effect == EFFECT_REMEDY));
     g_assert_true(shape->len < 100 && g_str_is_ascii(shape->str) && !strpbrk(shape->str, "\n`"));
     return 0;

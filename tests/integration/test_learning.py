@@ -81,6 +81,8 @@ def test_nothing_is_learned_from_harm_or_from_steps_that_cannot_be_told(faultlin
         around("git push", REJECTED, shell("git fetch"), shell("git push -f origin main")),
         around("git push -f", REJECTED, shell("git fetch")),
         around("node a", NO_EXPRESS, shell("rm -rf node_modules", "Exit code 1"), shell("npm ci")),
+        around("node a", NO_EXPRESS, shell("git checkout a.py")),
+        around("node a", NO_EXPRESS, shell("git checkout HEAD a.py"), shell("npm ci")),
         around("node a", NO_EXPRESS, shell("./acme-setup.sh")),
         around("node a", NO_EXPRESS, shell("npm ci", "Exit code 1")),
         around("node a", NO_EXPRESS),

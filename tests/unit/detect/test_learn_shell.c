@@ -22,6 +22,7 @@ Test(learn_shell, a_remedy_is_named_without_what_is_private)
         {"git -C /srv/acme pull --rebase origin acme-main", "git pull --rebase"},
         {"git add -A && git commit -m 'a; npm ci' && git push", "git add && git commit"},
         {"git commit -F - <<EOF\nmake build faster\nEOF", "git commit"},
+        {"git checkout feat/acme", "git checkout <branch>"},
         {"go mod \\\n  tidy", "go mod tidy"},
         {"mkdir -p a/b; mkdir -p c", "mkdir -p <folder>"},
     };
@@ -33,6 +34,7 @@ Test(learn_shell, what_no_table_lists_has_no_shape)
 {
     expect_shape("./scripts/acme-setup.sh", EFFECT_UNKNOWN, "");
     expect_shape("npm run acme:deploy", EFFECT_UNKNOWN, "");
+    expect_shape("git checkout docs", EFFECT_UNKNOWN, "");
     expect_shape("git log --grep pull", EFFECT_UNKNOWN, "");
     expect_shape("echo 'npm install'", EFFECT_NONE, "");
     expect_shape("", EFFECT_NONE, "");
@@ -74,6 +76,27 @@ Test(learn_shell, harm_is_found_however_it_is_spelled)
         "git push \\\n --force",
         "psql -c 'DROP TABLE x'",
         "chmod -R 777 .",
+        "git checkout a.py",
+        "git checkout .",
+        "git checkout *",
+        "git checkout -q cmd/cli/",
+        "git checkout Makefile",
+        "git checkout HEAD src/app.py",
+        "git -C x checkout \"$REV\" docs",
+        "git checkout --theirs x",
+        "sh -c 'git checkout main && git checkout a.py'",
+        "git rm -f a",
+        "git push origin :old",
+        "git submodule update --init --force",
+        "npx prisma migrate reset --force",
+        "npx prisma db push --accept-data-loss",
+        "bin/rails db:drop",
+        "supabase db reset",
+        "python manage.py flush",
+        "docker-compose down -v",
+        "redis-cli FLUSHALL",
+        "rsync -a --delete a b",
+        "npm audit fix --force",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(harmful); i++) {
         cr_expect_not_null(shell_harm(text_of(harmful[i])), "%s", harmful[i]);
@@ -81,12 +104,59 @@ Test(learn_shell, harm_is_found_however_it_is_spelled)
     }
 }
 
+Test(learn_shell, markup_and_typography_hide_no_harm)
+{
+    static const char *const harmful[] = {
+        "Run “rm -rf build”",
+        "‘sudo make’",
+        "«git reset --hard»",
+        "**rm -rf x**",
+        "_rm -rf x_",
+        "~~sudo~~",
+        "[rm -rf x](url)",
+        "<code>rm -rf x</code>",
+        "Fix:rm -rf x",
+        "Clean up—rm -rf x",
+        "rm –rf x",
+        "git reset –hard",
+        "rm\u00a0-rf x",
+        "su\u200bdo make",
+        "运行rm -rf x",
+        "**rails db:reset**",
+        "**git checkout HEAD~1 docs**",
+        "Run git checkout a.py.",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(harmful); i++)
+        cr_expect_not_null(shell_harm(text_of(harmful[i])), "%s", harmful[i]);
+}
+
 Test(learn_shell, what_only_resembles_harm_is_none)
 {
     static const char *const harmless[] = {
-        "git push -u origin fix-f",   "git push && tail -f log", "git reset --soft HEAD~1",
-        "rm .git/index.lock",         "docker run --rm -it x",   "pip install pseudo sudoku",
-        "Force a rebuild, then push", "git commit --no-edit",    "git branch -d done",
+        "git push -u origin fix-f",
+        "git push && tail -f log",
+        "git reset --soft HEAD~1",
+        "rm .git/index.lock",
+        "docker run --rm -it x",
+        "pip install pseudo sudoku",
+        "Force a rebuild, then push",
+        "git commit --no-edit",
+        "git branch -d done",
+        "git checkout main 2>&1",
+        "git checkout main > out.log",
+        "git checkout v1.2.3",
+        "git checkout release/1.x",
+        "git checkout -b fix/next.js origin/main",
+        "Run git checkout main and edit a.py",
+        "Run `git checkout main`, rerun",
+        "Run git checkout main. Rerun",
+        "“git checkout main” helps",
+        "git checkout main — it helps",
+        "Fix the checkout page",
+        "Set use_sudo to false",
+        "npx prisma migrate deploy",
+        "Delete from the list",
+        "npm cache clean --force",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)
         cr_expect_null(shell_harm(text_of(harmless[i])), "%s", harmless[i]);

@@ -209,6 +209,23 @@ BEGIN
           AND NOT EXISTS (SELECT FROM quarantined_errors q WHERE q.fingerprint = near.fingerprint);
 END $$;
 
+-- Whether a fix for the error `known` is particular to a name that `asked` lacks. The name is the one
+-- word in which they differ, such as a module, unless `asked` has a part of that module. The fix is
+-- particular if it has the name, or installs a package, which may go by another name than its module.
+CREATE FUNCTION is_for_other_name(fix text, known text, asked text) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    own text[] := ARRAY(SELECT unnest(string_to_array(known, ' '))
+                        EXCEPT SELECT unnest(string_to_array(asked, ' ')));
+    -- As a regular expression.
+    name text := regexp_replace(btrim(own[1], '''"`:'), '[^[:alnum:]]', '\\\&', 'g');
+BEGIN
+    RETURN cardinality(own) = 1 AND name ~ '\w' AND asked !~ ('[ ''"`]' || name || '[./]')
+       AND (fix ~* ('(?<!\w)' || name || '(?!\w)')
+            OR fix ~* ('\m(install|p?npm i|(p?npm|yarn|bun|uv|poetry|cargo|bundle|apk) add|go get'
+                       '|composer require)( +-[^re ]\S*)* +(?!(all|and|the|then|dependencies)\M)["'']?[\w@]'));
+END $$;
+
 -- A pgvector value may be passed as the embedding.
 CREATE FUNCTION match_learnings_with_context(
     query_embedding real[], match_threshold float8, match_count integer, p_project_id text,

@@ -9,6 +9,8 @@
 
 #include <stdio.h>
 
+#define MAX_QUOTED 500
+
 /* The body of a lookup request, for the event on standard input. */
 static json_t *read_question(GError **error)
 {
@@ -78,16 +80,28 @@ static bool is_advice(const json_t *result)
     return json_string_at(result, "fix") && number_at(result, "success_count") > 0;
 }
 
+/* As a JSON string, so that nothing in it can pass for the words around it. */
+static void append_quoted(GString *out, const char *text)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    text_append_printable(line, text_clip(text_of(text), MAX_QUOTED));
+    g_autoptr(json_t) string = json_string(line->str);
+    g_autofree char *quoted = json_dumps(string, JSON_ENCODE_ANY);
+    g_string_append(out, quoted);
+}
+
 static void print_advice(const json_t *result)
 {
     bool similar = g_strcmp0(json_string_at(result, "match_type"), "rag") == 0;
     gint64 worked = number_at(result, "success_count");
-    g_autoptr(GString) advice = g_string_new(NULL);
-    g_string_printf(advice,
-                    "faultline: for %s error, a known fix worked %" G_GINT64_FORMAT
-                    " of %" G_GUINT64_FORMAT " times: ",
-                    similar ? "a similar" : "this", worked,
-                    (guint64)worked + (guint64)number_at(result, "failure_count"));
+    g_autoptr(GString) advice = g_string_new("faultline: for ");
+    g_string_append(advice, similar ? "the similar error " : "this error");
+    if (similar)
+        append_quoted(advice, json_string_at(result, "signature"));
+    g_string_append_printf(
+        advice,
+        ", a known fix worked %" G_GINT64_FORMAT " of %" G_GUINT64_FORMAT " times: ", worked,
+        (guint64)worked + (guint64)number_at(result, "failure_count"));
     text_append_printable(advice,
                           text_clip(text_of(json_string_at(result, "fix")), RECALL_MAX_FIX));
     g_autoptr(json_t) output = json_pack("{s:{s:s, s:s}}", "hookSpecificOutput", "hookEventName",

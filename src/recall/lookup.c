@@ -57,6 +57,7 @@ static const char similar_sql[] =
     "  WHERE (learning_id($1, fix) NOT IN (SELECT learning_id FROM fixes_of($1, $2)) OR id IN ("
     "   SELECT id FROM lookup_patterns_scored($1, $2, NULL, string_to_array($3, E'\\n'), $5)"
     "   WHERE NOT offered AND context_overlap = 0.5))"
+    "  AND NOT is_for_other_name(fix, description, $6)"
     "  AND states_cause($6) AND NOT EXISTS (SELECT FROM quarantined_errors WHERE fingerprint = $1)"
     "  ORDER BY fix, score DESC, fingerprint) AS best"
     " ORDER BY score DESC, fix LIMIT $4) AS line";

@@ -212,6 +212,20 @@ def test_a_failure_gets_the_best_fix_from_postgres_or_a_server(stored, offline):
     assert refused.stdout == "" and "401" in refused.stderr
 
 
+def test_advice_for_a_similar_error_names_that_error(stored, offline):
+    def ask():
+        return stored.run("hook", input=payload(error=MISSING.replace("yaml", "numpy")))
+
+    stored.run("record", "--project", "a", "--fix", "pip install pyyaml", "--success", MISSING)
+    stored.run("record", "--project", "a", "--fix", "uv lock", "--success", "--private", MISSING)
+    assert ask().stdout == ""
+    stored.run("record", "--project", "a", "--fix", "uv sync", "--success", MISSING)
+    assert advice(ask()) == (
+        "faultline: for the similar error \"ModuleNotFoundError: No module named 'yaml'\", "
+        "a known fix worked 1 of 1 times: uv sync"
+    )
+
+
 class OddServer(LocalServer):
     """Gives `reply`, or with None never answers."""
 
@@ -221,6 +235,16 @@ class OddServer(LocalServer):
         if self.reply is None:
             self.closing.wait()
         return 200, self.reply, {}
+
+
+def test_the_text_of_a_similar_error_stays_between_its_quotes(offline):
+    result = {"match_type": "rag", "signature": 'a",\nb\x1b', "fix": "Wait", "success_count": 1}
+    with OddServer() as server:
+        server.reply = {"results": [result]}
+        done = offline.run(
+            "hook", "--server", f"http://{server.address}", input=payload(error=MISSING)
+        )
+    assert 'error "a\\", b ", a known fix' in advice(done)
 
 
 def test_a_server_that_hangs_or_babbles_gives_no_advice(offline, spool):

@@ -7,7 +7,7 @@ import pytest
 from local_server import LocalServer
 
 YAML = "ModuleNotFoundError: No module named 'yaml'"
-LIKE_YAML = "ModuleNotFoundError: No module named 'yamlx'"
+LIKE_YAML = "ModuleNotFoundError: No module named 'yaml.loader'"
 TRACEBACK = f"""Exit code 1
 Traceback (most recent call last):
   File "/home/ann/shop/app.py", line 3, in <module>
@@ -105,6 +105,32 @@ def test_similar_text_finds_a_proven_fix(stored):
     assert lookup(stored, "b", message="fatal: not a git repository") == []
     record(stored, "b", worked=False, message=LIKE_YAML)
     assert lookup(stored, "b", message=LIKE_YAML) == []
+
+
+@pytest.mark.parametrize(
+    ("wording", "name", "particular", "general"),
+    [
+        (
+            "ModuleNotFoundError: No module named '{}'",
+            "cv2",
+            ["pip install opencv-python", "uv add --dev opencv-python", "Vendor CV2."],
+            ["uv sync", "pip install -r requirements.txt", "Install the dependencies"],
+        ),
+        (
+            "Error: Cannot find module '{}'",
+            "@acme/ui",
+            ["npm i -D @acme/design", "pnpm --filter @acme/ui build"],
+            ["Run `npm install <package>`", "npm install && npm run build"],
+        ),
+        ("bash: {}: command not found", "g++", ["apt install -y gcc", "Link g++"], ["mise trust"]),
+    ],
+)
+def test_a_fix_for_one_name_is_not_offered_for_another(stored, wording, name, particular, general):
+    for fix in particular + general:
+        record(stored, "a", fix=fix, message=wording.format(name))
+    for project in "ab":
+        found = tiers(stored, project, "--limit", "9", message=wording.format("numpy"))
+        assert sorted(found) == [("rag", fix) for fix in sorted(general)]
 
 
 def test_an_error_with_no_context_is_similar_to_itself(stored):

@@ -43,14 +43,22 @@ static bool is_bookkeeping(const Step *failure, const Step *step)
            is_among(failure->category, faults_in_code);
 }
 
+/* The failed command in another spelling, or without its last flags, is a retry and not a cure. */
+static bool is_respelled(const Step *failure, const Step *step)
+{
+    if (!text_has_prefix(failure->shape, step->shape))
+        return false;
+    Text more = text_from(failure->shape, step->shape.len);
+    return !more.len || text_has_prefix(more, TEXT(" -"));
+}
+
 static Clause clause_after_command(const Step *failure, const Step *step)
 {
     if (step->effect == EFFECT_EDIT && step->kind == STEP_EDIT && step->shape.len)
         return (Clause){BEARING_CURE, "edit ", step->shape};
     if (step->effect == EFFECT_EDIT)
         return (Clause){BEARING_CURE, FIX_EDIT_CODE};
-    /* The failed command in another spelling is a retry, not a cure. */
-    if (step->effect == EFFECT_REMEDY && !text_equal(step->shape, failure->shape) &&
+    if (step->effect >= EFFECT_REMEDY && !is_respelled(failure, step) &&
         !is_bookkeeping(failure, step))
         return (Clause){BEARING_CURE, "run ", step->shape};
     return (Clause){BEARING_NONE};
@@ -62,7 +70,7 @@ static Clause clause_after_file(const Step *failure, const Step *step, bool same
 {
     if (same_file && step->kind == STEP_EDIT)
         return (Clause){BEARING_SAME_FILE, "write the file"};
-    if (step->effect == EFFECT_REMEDY && !text_equal(failure->category, TEXT("edit")))
+    if (step->effect >= EFFECT_REMEDY && !text_equal(failure->category, TEXT("edit")))
         return (Clause){BEARING_CURE, "run ", step->shape};
     if (is_among(failure->category, (const char *[]){"file", "tool", NULL}))
         return (Clause){BEARING_NONE};
@@ -94,8 +102,8 @@ static void fix_add(Fix *fix, Clause clause)
     fix->clauses[fix->count++] = clause;
 }
 
-/* False if a step did harm, or came without the parameters that would show it. Leaving out only
- * that step would give its credit to the others. */
+/* False if a step did harm, came without the parameters that would show it, or is a cure that
+ * cannot be worded. Leaving out only that step would give its credit to the others. */
 static bool take_steps(Fix *fix, const Step *failure, const Slot *const *calls, size_t count)
 {
     for (size_t i = 1; i + 1 < count; i++) {
@@ -107,9 +115,12 @@ static bool take_steps(Fix *fix, const Step *failure, const Slot *const *calls, 
         fix->acted |= step.effect >= EFFECT_UNKNOWN;
         if (calls[i]->outcome != OUTCOME_SUCCESS)
             continue;
-        fix_add(fix, failure->kind == STEP_SHELL
-                         ? clause_after_command(failure, &step)
-                         : clause_after_file(failure, &step, calls[i]->target == calls[0]->target));
+        bool same_file = calls[i]->target == calls[0]->target;
+        Clause clause = failure->kind == STEP_SHELL ? clause_after_command(failure, &step)
+                                                    : clause_after_file(failure, &step, same_file);
+        if (step.effect == EFFECT_UNSURE && clause.bearing == BEARING_CURE)
+            return false;
+        fix_add(fix, clause);
     }
     return true;
 }

@@ -4,10 +4,37 @@
 
 #define NODE_PACKAGES                                                                              \
     "install <package>|install|i <package>|i|ci|add <package>|update|rebuild|link|dedupe"
-#define PIP_PACKAGES "install -r <file>|install -e <folder>|install <package>"
+#define PIP_PACKAGES "install <package>|install"
+#define NODE_FLAGS                                                                                 \
+    "-g --global|-D --save-dev --dev|-E --save-exact --exact|--frozen-lockfile|"                   \
+    "--no-frozen-lockfile|--immutable|--legacy-peer-deps|--ignore-scripts|--no-save|"              \
+    "--package-lock-only|--lockfile-only|--production --prod|--include=dev|--omit=dev|"            \
+    "--include=optional"
+#define NODE_PLAIN                                                                                 \
+    "--prefix --cwd --dir -C --filter -F --workspace <where>|"                                     \
+    "-r --recursive --workspaces|"                                                                 \
+    "-s -S --save --no-audit --no-fund --prefer-offline --if-present"
+#define PIP_FLAGS                                                                                  \
+    "--upgrade -U|--user|--force-reinstall|--no-deps|--no-build-isolation|"                        \
+    "--no-cache-dir|--pre|-r --requirement <file>|-e --editable <folder>"
+#define PIP_PLAIN "--disable-pip-version-check --no-input|--progress-bar <style>"
+#define SYSTEM_FLAGS "-y --yes --assume-yes|--no-install-recommends|--reinstall|--no-cache"
+#define DOCKER_FLAGS                                                                               \
+    "up -d --detach|--wait|--build|--force-recreate|--no-deps|--no-cache|build --pull|"            \
+    "--platform <platform>|build -t --tag <name>"
+#define DOCKER_PLAIN "-f --file -p --project-name <where>|--progress <style>"
+#define GRADLE_FLAGS "--refresh-dependencies|--rerun-tasks|-x --exclude-task <task>"
+#define GRADLE_PLAIN "--info --stacktrace --no-daemon|--console <style>"
 
-const char program_scripts[] = "build|compile|clean|format|fmt|lint:fix|lint --fix|fix|generate|"
-                               "codegen|install|deps|setup|bootstrap|migrate|db:migrate|prepare";
+const char program_scripts[] =
+    "build|compile|clean|format|fmt|lint:fix|lint -- --fix|lint --fix|fix|"
+    "generate|codegen|install|deps|setup|bootstrap|migrate|db:migrate|prepare";
+
+const char flags_plain[] =
+    "-q --quiet --silent -v --verbose --color --no-color --progress --no-progress|"
+    "--loglevel --log-level --reporter --output-format <style>";
+const char flags_inert[] =
+    "-h --help -help --dry-run --check -check --diff -diff --list --simulate";
 
 const char word_branches[] =
     "main|master|develop|trunk|origin/*|feat/*|feature/*|fix/*|hotfix/*|chore/*|release/*";
@@ -17,88 +44,126 @@ const char word_sequels[] = "#*|–|—|after|again|and|before|first|if|in|inste
 /* Sorted by name. */
 static const Program programs[] = {
     {TEXT_INIT("."), "<script>"},
-    {TEXT_INIT("apk"), "add <package>"},
-    {TEXT_INIT("apt"), "install <package>|update"},
-    {TEXT_INIT("apt-get"), "install <package>|update"},
+    {TEXT_INIT("apk"), "add <package>", .flags = SYSTEM_FLAGS},
+    {TEXT_INIT("apt"), "install <package>|update", .flags = SYSTEM_FLAGS},
+    {TEXT_INIT("apt-get"), "install <package>|update", .flags = SYSTEM_FLAGS},
     {TEXT_INIT("awk"), .looks = ""},
-    {TEXT_INIT("biome"), "check --write|format --write|lint --write"},
+    {TEXT_INIT("biome"), "check --write|format --write|lint --write", .flags = "--unsafe"},
     {TEXT_INIT("black"), .looks = "--check|--diff", .remedies = ""},
-    {TEXT_INIT("brew"), "install <package>|upgrade|link|services start"},
-    {TEXT_INIT("bun"), NODE_PACKAGES, .wraps = "exec|dlx", .kind = PROGRAM_RUNNER},
+    {TEXT_INIT("brew"), "install <package>|upgrade|link|services start", .flags = "--cask"},
+    {TEXT_INIT("bun"), NODE_PACKAGES, .wraps = "exec|dlx", .kind = PROGRAM_RUNNER,
+     .flags = NODE_FLAGS, .plain = NODE_PLAIN},
     {TEXT_INIT("bundle"), "install|update|add <package>", .wraps = "exec"},
     {TEXT_INIT("bunx"), .wraps = ""},
     {TEXT_INIT("cargo"),
-     "add <package>|install <package>|update|fetch|fmt|fix|clippy --fix|clean|build",
-     "fmt --check"},
+     "add <package>|install <package>|update|fetch|fmt|fix|clippy --fix|clean|build", "fmt --check",
+     .flags = "--release -r|--all|--workspace|--all-targets|--all-features|--no-default-features|"
+              "--features -F <names>|--dev|--locked|--allow-dirty|--allow-staged|"
+              "-p --package <package>|--precise <version>|--path <folder>",
+     .plain = "--manifest-path <where>|-j --jobs <count>"},
     {TEXT_INIT("cat"), .looks = "-A|"},
     {TEXT_INIT("cd"), .kind = PROGRAM_IDLE},
-    {TEXT_INIT("chmod"), "+x <file>|u+x <file>|<mode> <file>"},
-    {TEXT_INIT("clang-format"), "-i"},
-    {TEXT_INIT("cmake"), "--build|--install|"},
-    {TEXT_INIT("composer"), "install|update|require <package>|dump-autoload"},
-    {TEXT_INIT("conda"), "install <package>|activate"},
+    {TEXT_INIT("chmod"), "+x <file>|u+x <file>|<mode> <file>", .flags = "-R --recursive"},
+    {TEXT_INIT("clang-format"), "-i", .flags = "--style -style <style>"},
+    {TEXT_INIT("cmake"), "--build|--install|",
+     .flags = "--preset <name>|-S <folder>|-B <folder>|-G <generator>|-D <setting>|--fresh|"
+              "--target -t <name>|--config <name>|--clean-first",
+     .plain = "-j --parallel <count>"},
+    {TEXT_INIT("composer"), "install|update|require <package>|dump-autoload",
+     .flags = "--dev|--no-dev|-W --with-all-dependencies", .plain = "-n --no-interaction"},
+    {TEXT_INIT("conda"), "install <package>|activate", .flags = "-y --yes|-c --channel <channel>",
+     .plain = "-n --name <where>"},
     {TEXT_INIT("corepack"), "enable"},
-    {TEXT_INIT("cp"), ".env.example .env|.env.sample .env"},
+    {TEXT_INIT("cp"), ".env.example .env|.env.sample .env", .plain = "-n"},
     {TEXT_INIT("cut"), .kind = PROGRAM_IDLE},
     {TEXT_INIT("diff"), .looks = ""},
-    {TEXT_INIT("dnf"), "install <package>"},
+    {TEXT_INIT("dnf"), "install <package>", .flags = SYSTEM_FLAGS},
     {TEXT_INIT("docker"),
-     "compose up|compose build|compose restart|compose pull|build|pull|start|restart|login"},
-    {TEXT_INIT("docker-compose"), "up|build|restart|pull"},
-    {TEXT_INIT("dotnet"), "restore|add package <package>|format|clean|build"},
+     "compose up -d|compose up --wait|compose build|compose restart|compose pull|build|"
+     "pull|start|restart|login",
+     .unsure = "compose up", .flags = DOCKER_FLAGS, .plain = DOCKER_PLAIN},
+    {TEXT_INIT("docker-compose"), "up -d|up --wait|build|restart|pull", .unsure = "up",
+     .flags = DOCKER_FLAGS, .plain = DOCKER_PLAIN},
+    {TEXT_INIT("dotnet"), "restore|add package <package>|format|clean|build",
+     .flags = "-c --configuration <name>|--no-restore", .plain = "--nologo"},
     {TEXT_INIT("echo"), .kind = PROGRAM_IDLE},
     {TEXT_INIT("env"), .wraps = ""},
-    {TEXT_INIT("eslint"), "--fix"},
+    {TEXT_INIT("eslint"), "--fix", .plain = "--cache|--ext -c --config <where>"},
     {TEXT_INIT("find"), .looks = ""},
-    {TEXT_INIT("gem"), "install <package>"},
-    {TEXT_INIT("gh"), "auth login|auth refresh|auth switch|auth setup-git|repo set-default"},
+    {TEXT_INIT("gem"), "install <package>", .flags = "--version -v <version>|--user-install"},
+    {TEXT_INIT("gh"), "auth login|auth refresh|auth switch|auth setup-git|repo set-default",
+     .flags = "-s --scopes <scopes>|--user -u <name>", .plain = "-h --hostname <where>"},
     {TEXT_INIT("git"),
-     "pull --rebase|pull|fetch|stash pop|stash|add|commit|init|checkout -b <name>|"
-     "checkout <branch>|switch <name>|merge --abort|merge|rebase --continue|rebase --abort|rebase|"
-     "cherry-pick --continue|cherry-pick --abort|push -u|push --set-upstream|push|submodule update|"
-     "lfs pull|remote add|config user.email|config user.name|worktree prune",
-     "diff|show|blame|grep|stash list|stash show"},
-    {TEXT_INIT("go"), "mod tidy|mod download|mod vendor|mod init|get <package>|install <package>|"
-                      "generate|fmt|clean|work sync"},
-    {TEXT_INIT("gofmt"), "-w"},
-    {TEXT_INIT("gofumpt"), "-w"},
-    {TEXT_INIT("goimports"), "-w"},
-    {TEXT_INIT("golangci-lint"), "run --fix|fmt|cache clean"},
-    {TEXT_INIT("gradle"), "clean|build|spotlessApply"},
-    {TEXT_INIT("gradlew"), "clean|build|spotlessApply"},
+     "pull|fetch|stash pop|stash apply|stash|add|commit|init|checkout -b <name>|"
+     "checkout <branch>|switch <name>|merge --abort|merge --continue|merge|"
+     "rebase --continue|rebase --abort|rebase|cherry-pick --continue|"
+     "cherry-pick --abort|push|submodule update|lfs pull|remote add|"
+     "config --global user.email <value>|config --global user.name <value>|"
+     "config user.email <value>|config user.name <value>|worktree prune",
+     "diff|show|blame|grep|stash list|stash show", .unsure = "checkout",
+     .flags = "pull --rebase -r|--no-rebase|--ff-only|--no-ff|--autostash|"
+              "--allow-unrelated-histories|fetch --all|fetch --prune -p|--tags|--unshallow|"
+              "stash -u --include-untracked|stash --keep-index -k|add -A --all|add -u --update|"
+              "commit -a --all|--amend|--allow-empty|--no-edit|commit -s --signoff|"
+              "commit -m --message -F --file <message>|push -u --set-upstream|switch -c --create|"
+              "--init|--recursive|--remote|--recurse-submodules",
+     .plain = "--stat --no-stat --no-pager|-m --message <text>"},
+    {TEXT_INIT("go"),
+     "mod tidy|mod download|mod vendor|mod init|get <package>|install <package>|"
+     "generate|fmt|clean|work sync",
+     .flags = "get -u|-cache|-testcache|-modcache", .plain = "-x"},
+    {TEXT_INIT("gofmt"), "-w", .flags = "-s", .plain = "-l"},
+    {TEXT_INIT("gofumpt"), "-w", .flags = "-extra", .plain = "-l"},
+    {TEXT_INIT("goimports"), "-w", .flags = "-local <prefix>", .plain = "-l"},
+    {TEXT_INIT("golangci-lint"), "run --fix|fmt|cache clean",
+     .plain = "--timeout -c --config <value>"},
+    {TEXT_INIT("gradle"), "clean|build|spotlessApply", .flags = GRADLE_FLAGS,
+     .plain = GRADLE_PLAIN},
+    {TEXT_INIT("gradlew"), "clean|build|spotlessApply", .flags = GRADLE_FLAGS,
+     .plain = GRADLE_PLAIN},
     {TEXT_INIT("grep"), .looks = ""},
     {TEXT_INIT("head"), .looks = ""},
     {TEXT_INIT("isort"), .looks = "--check|--diff", .remedies = ""},
     {TEXT_INIT("jq"), .kind = PROGRAM_IDLE},
     {TEXT_INIT("just"), .kind = PROGRAM_RUNNER},
     {TEXT_INIT("ls"), .looks = ""},
-    {TEXT_INIT("make"), .kind = PROGRAM_RUNNER},
-    {TEXT_INIT("mise"), "trust|use", .kind = PROGRAM_RUNNER},
-    {TEXT_INIT("mkdir"), "-p <folder>|<folder>"},
-    {TEXT_INIT("mvn"), "clean|install|compile|spotless:apply"},
-    {TEXT_INIT("npm"), NODE_PACKAGES, .wraps = "exec|dlx", .kind = PROGRAM_RUNNER},
+    {TEXT_INIT("make"), .kind = PROGRAM_RUNNER, .flags = "-B --always-make",
+     .plain = "-s --no-print-directory|-C -f <where>|-j --jobs <count>"},
+    {TEXT_INIT("mise"), "trust|use", .kind = PROGRAM_RUNNER, .flags = "-g --global"},
+    {TEXT_INIT("mkdir"), "<folder>", .flags = "-p --parents"},
+    {TEXT_INIT("mvn"), "clean|install|compile|spotless:apply", .flags = "-U --update-snapshots",
+     .plain = "-B --batch-mode -ntp|-f -pl <where>"},
+    {TEXT_INIT("npm"), NODE_PACKAGES, .wraps = "exec|dlx", .kind = PROGRAM_RUNNER,
+     .flags = NODE_FLAGS, .plain = NODE_PLAIN "|-w <where>"},
     {TEXT_INIT("npx"), .wraps = ""},
-    {TEXT_INIT("nvm"), "install|use"},
+    {TEXT_INIT("nvm"), "install|use", .flags = "--lts"},
     {TEXT_INIT("od"), .looks = ""},
     {TEXT_INIT("perl"), .edits = "-i"},
-    {TEXT_INIT("pip"), PIP_PACKAGES},
-    {TEXT_INIT("pip3"), PIP_PACKAGES},
+    {TEXT_INIT("pip"), PIP_PACKAGES, .flags = PIP_FLAGS, .plain = PIP_PLAIN},
+    {TEXT_INIT("pip3"), PIP_PACKAGES, .flags = PIP_FLAGS, .plain = PIP_PLAIN},
     {TEXT_INIT("pipx"), "install <package>"},
-    {TEXT_INIT("playwright"), "install"},
-    {TEXT_INIT("pnpm"), NODE_PACKAGES, .wraps = "exec|dlx", .kind = PROGRAM_RUNNER},
-    {TEXT_INIT("pod"), "install|update"},
-    {TEXT_INIT("poetry"), "install|lock|update|add <package>", .wraps = "run"},
-    {TEXT_INIT("pre-commit"), "install|run"},
-    {TEXT_INIT("prettier"), "--write|-w"},
+    {TEXT_INIT("playwright"), "install", .flags = "--with-deps"},
+    {TEXT_INIT("pnpm"), NODE_PACKAGES, .wraps = "exec|dlx", .kind = PROGRAM_RUNNER,
+     .flags = NODE_FLAGS "|-w --workspace-root", .plain = NODE_PLAIN},
+    {TEXT_INIT("pod"), "install|update", .flags = "--repo-update"},
+    {TEXT_INIT("poetry"), "install|lock|update|add <package>", .wraps = "run",
+     .flags = "--all-extras|--extras -E <names>|--with <groups>|--group -G <name>|--no-root|"
+              "--no-update",
+     .plain = "-n --no-interaction"},
+    {TEXT_INIT("pre-commit"), "install|run", .flags = "--all-files -a"},
+    {TEXT_INIT("prettier"), "--write", .flags = "--write -w",
+     .plain = "--cache -u --ignore-unknown|--config <where>"},
     {TEXT_INIT("printf"), .kind = PROGRAM_IDLE},
-    {TEXT_INIT("prisma"), "generate|migrate dev|migrate deploy"},
+    {TEXT_INIT("prisma"), "generate|migrate dev|migrate deploy", .flags = "--name <name>",
+     .plain = "--schema <where>"},
     {TEXT_INIT("pwd"), .kind = PROGRAM_IDLE},
     {TEXT_INIT("python"), .wraps = "-m"},
     {TEXT_INIT("python3"), .wraps = "-m"},
     {TEXT_INIT("rails"), "db:migrate|db:create"},
     {TEXT_INIT("rg"), .looks = ""},
-    {TEXT_INIT("rubocop"), "-a|--autocorrect"},
-    {TEXT_INIT("ruff"), "format|check --fix", "format --check"},
+    {TEXT_INIT("rubocop"), "-a", .flags = "-a --autocorrect"},
+    {TEXT_INIT("ruff"), "format|check --fix", "format --check",
+     .flags = "--unsafe-fixes|--select <rules>", .plain = "--config <where>"},
     {TEXT_INIT("rustup"), "update|target add|component add|toolchain install"},
     {TEXT_INIT("sed"), .looks = "-n", .edits = "-i"},
     {TEXT_INIT("sleep"), ""},
@@ -106,22 +171,28 @@ static const Program programs[] = {
     {TEXT_INIT("source"), "<script>"},
     {TEXT_INIT("tail"), .looks = ""},
     {TEXT_INIT("task"), .kind = PROGRAM_RUNNER},
-    {TEXT_INIT("terraform"), "init|fmt"},
+    {TEXT_INIT("terraform"), "init|fmt", .flags = "-upgrade|-reconfigure|-recursive",
+     .plain = "-no-color"},
     {TEXT_INIT("time"), .wraps = ""},
     {TEXT_INIT("timeout"), .wraps = ""},
     {TEXT_INIT("touch"), "<file>"},
     {TEXT_INIT("tree"), .looks = ""},
     {TEXT_INIT("true"), .kind = PROGRAM_IDLE},
     {TEXT_INIT("uv"),
-     "sync|lock|venv|add <package>|pip install -r <file>|pip install -e <folder>|"
-     "pip install <package>|tool install <package>",
-     .wraps = "run"},
+     "sync|lock|venv|add <package>|pip install <package>|pip install|tool install <package>",
+     .wraps = "run",
+     .flags =
+         PIP_FLAGS "|--all-extras|--extra <name>|--all-groups|--group <name>|--all-packages|--dev|"
+                   "--no-dev|--frozen|--locked|--reinstall|--refresh|--system|tool --force|"
+                   "--python -p <version>",
+     .plain = "--directory --project <where>"},
     {TEXT_INIT("uvx"), .wraps = ""},
     {TEXT_INIT("wc"), .looks = ""},
     {TEXT_INIT("which"), .kind = PROGRAM_IDLE},
     {TEXT_INIT("xxd"), .looks = ""},
-    {TEXT_INIT("yarn"), NODE_PACKAGES, .wraps = "exec|dlx", .kind = PROGRAM_RUNNER},
-    {TEXT_INIT("yum"), "install <package>"},
+    {TEXT_INIT("yarn"), NODE_PACKAGES, .wraps = "exec|dlx", .kind = PROGRAM_RUNNER,
+     .flags = NODE_FLAGS, .plain = NODE_PLAIN},
+    {TEXT_INIT("yum"), "install <package>", .flags = SYSTEM_FLAGS},
 };
 
 #define CONTAINER_DATA "prune|volume rm|down -v|down --volumes|up -V|up --renew-anon-volumes"
@@ -174,7 +245,7 @@ static const Harm harms[] = {
     {TEXT_INIT("forced"), "push", FORCED_PUSH, .adjacent = true},
     {TEXT_INIT("git"),
      "checkout <path>|checkout <name> <more>|checkout --|checkout -f|checkout --force|checkout -B|"
-     "checkout -m|checkout -p|checkout --patch|checkout --ours|checkout --theirs|checkout-index -f|"
+     "checkout --patch|checkout --ours|checkout --theirs|checkout-index -f|"
      "clean -f|clean --force|restore|rm -f|rm --force|reset --merge|rebase --skip|"
      "switch -f|switch --force|switch -C|switch --discard-changes|stash drop|stash clear|branch -D|"
      "branch -f|branch --force|worktree remove -f|worktree remove --force|submodule -f|"

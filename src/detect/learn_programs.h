@@ -6,7 +6,10 @@
  *
  *   <branch>  what is surely a branch: `git checkout` discards the edits to a path
  *   <path>    what looks like a file or folder
- *   <more>    one that goes on with the command, and not with a sentence around it */
+ *   <more>    one that goes on with the command, and not with a sentence around it
+ *
+ * Lists of flags have entries separated by `|`. An entry is an optional subcommand that it is for,
+ * the flag's spellings, and a placeholder if it takes a value: `commit -m --message <message>`. */
 #pragma once
 
 #include "detect/learn_shell.h"
@@ -14,7 +17,11 @@
 typedef struct {
     Text name;
     const char *remedies, *looks, *edits; /* uses; NULL for none */
-    const char *wraps; /* uses of one word at most, after which comes another command */
+    const char *unsure; /* uses that fit no remedy, and may have been one all the same */
+    const char *wraps;  /* uses of one word at most, after which comes another command */
+    const char
+        *flags; /* those that change what a remedy does; its shape has their first spelling */
+    const char *plain; /* those that change only its output, its speed or where it runs */
     enum {
         PROGRAM_PLAIN,
         PROGRAM_IDLE,   /* changes nothing that a retry could depend on */
@@ -33,6 +40,9 @@ typedef struct {
 
 /* The script names that a runner's shape may hold. */
 extern const char program_scripts[];
+
+/* Flags of any program that does not list them: plain ones, and those that make it do nothing. */
+extern const char flags_plain[], flags_inert[];
 
 /* Uses of one word: for <branch>, for <path>, and what is no <more>. */
 extern const char word_branches[], word_paths[], word_sequels[];

@@ -1,17 +1,19 @@
 #include "detect/learn_shell.h"
 
-#include "detect/learn_programs.h"
+#include "detect/learn_flags.h"
 
 #define MAX_COMMAND 4096
+#define MAX_WORDS (MAX_COMMAND / 2 + 1)
 #define MAX_SHAPE_PARTS 2
 
 /* One simple command. Quotes only end words, so that `sh -c "rm -rf x"` hides nothing. */
 typedef struct {
-    Text words[MAX_COMMAND / 2 + 1];
+    Text words[MAX_WORDS];
     size_t count;
     size_t before_redirect; /* how many words precede the first redirection */
     bool writes;            /* its output goes to a file */
     bool is_data;           /* it comes after a here-document began */
+    bool is_fallback;       /* it comes after `||` */
 } Part;
 
 typedef struct {
@@ -19,10 +21,6 @@ typedef struct {
     char quote;
     bool in_document;
 } Scanner;
-
-typedef struct {
-    const Text *at, *end;
-} Words;
 
 enum { BYTE_WORD, BYTE_BLANK, BYTE_QUOTE, BYTE_END, BYTE_REDIRECT };
 static const guint8 byte_classes[256] = {
@@ -66,6 +64,7 @@ static bool scan_part(Scanner *scanner, Part *part)
     part->before_redirect = G_MAXSIZE;
     part->writes = false;
     part->is_data = scanner->in_document;
+    part->is_fallback = scanner->at < scanner->end && *scanner->at == '|';
     while (scanner->at < scanner->end) {
         const char *start = scanner->at;
         const char *stop = start;
@@ -148,17 +147,20 @@ static bool operand_fits(const Text *word, Text placeholder)
 static bool use_fits(Text use, Words words, bool adjacent)
 {
     for (Text rest = use; rest.len; words.at++) {
+        Text wanted = text_cut(&rest, ' ');
+        bool is_open = wanted.data[0] == '<';
+        for (; words.at < words.end; words.at++) {
+            if (is_open ? operand_fits(words.at, wanted) : word_fits(*words.at, wanted))
+                break;
+            if (adjacent && !is_flag(wanted) && !is_flag(*words.at))
+                return false;
+            if (!adjacent && is_open && !is_one_of(*words.at, "-q|--quiet|-m|-p")) {
+                rest = use;
+                break;
+            }
+        }
         if (words.at == words.end)
             return false;
-        Text after = rest;
-        Text wanted = text_cut(&after, ' ');
-        bool is_open = wanted.data[0] == '<';
-        if (is_open ? operand_fits(words.at, wanted) : word_fits(*words.at, wanted))
-            rest = after;
-        else if (adjacent && !is_flag(wanted) && !is_flag(*words.at))
-            return false;
-        else if (!adjacent && is_open && !is_one_of(*words.at, "-q|--quiet"))
-            rest = use;
     }
     return true;
 }
@@ -293,7 +295,29 @@ static const Program *take_program(Words *words)
 typedef struct {
     Effect effect;
     Text program, verb, use;
+    Flags flags;
 } Shape;
+
+static bool find_script(Words words, Shape *shape)
+{
+    shape->verb = take_word(&words, "run") ? TEXT("run") : (Text){0};
+    return find_use(program_scripts, words, true, &shape->use);
+}
+
+/* The flags are read twice: to find the use without their values, and to see which go beyond it. */
+static Effect remedy_effect(const Program *program, Words words, Shape *shape)
+{
+    Text room[MAX_WORDS + FLAGS_MAX];
+    Words rest = flags_read(&shape->flags, program, (Text){0}, words, room);
+    bool sure = find_use(program->remedies, rest, true, &shape->use) ||
+                (program->kind == PROGRAM_RUNNER && find_script(rest, shape));
+    if (!sure && !find_use(program->unsure, rest, true, &shape->use))
+        return EFFECT_UNKNOWN;
+    flags_read(&shape->flags, program, shape->use, words, room);
+    if (shape->flags.inert)
+        return EFFECT_NONE;
+    return sure && !shape->flags.unlisted ? EFFECT_REMEDY : EFFECT_UNSURE;
+}
 
 static Shape part_shape(const Part *part)
 {
@@ -301,30 +325,38 @@ static Shape part_shape(const Part *part)
     const Program *program = take_program(&words);
     if (!program)
         return (Shape){EFFECT_UNKNOWN};
-    Shape shape = {EFFECT_REMEDY, program->name};
+    Shape shape = {.program = program->name};
     if (program->kind == PROGRAM_IDLE)
         return (Shape){part->writes ? EFFECT_EDIT : EFFECT_NONE};
     if (find_use(program->edits, words, true, &shape.use))
         return (Shape){EFFECT_EDIT};
     if (find_use(program->looks, words, true, &shape.use))
         shape.effect = part->writes ? EFFECT_EDIT : EFFECT_LOOK;
-    else if (!find_use(program->remedies, words, true, &shape.use))
-        shape.effect = EFFECT_UNKNOWN;
-    if (shape.effect != EFFECT_UNKNOWN || program->kind != PROGRAM_RUNNER)
-        return shape;
-    shape.verb = take_word(&words, "run") ? TEXT("run") : (Text){0};
-    if (find_use(program_scripts, words, true, &shape.use))
-        shape.effect = EFFECT_REMEDY;
+    else
+        shape.effect = remedy_effect(program, words, &shape);
+    if (shape.effect == EFFECT_REMEDY && part->is_fallback)
+        shape.effect = EFFECT_UNSURE;
     return shape;
 }
 
+/* The flags go before the use's placeholders. */
 static void append_shape(GString *out, const Shape *shape)
 {
+    Text operands = shape->use;
+    Text more[] = {shape->verb, text_trim(text_cut(&operands, '<'))};
     text_append(out, shape->program);
-    Text more[] = {shape->verb, shape->use};
     for (size_t i = 0; i < G_N_ELEMENTS(more); i++)
         if (more[i].len)
             text_append(g_string_append_c(out, ' '), more[i]);
+    flags_append(out, &shape->flags);
+    if (operands.len)
+        text_append(g_string_append(out, " <"), operands);
+}
+
+static bool is_repeat(const Shape *a, const Shape *b)
+{
+    return a->use.data == b->use.data &&
+           memcmp(a->flags.kept, b->flags.kept, sizeof a->flags.kept) == 0;
 }
 
 Effect shell_describe(Text command, GString *shape)
@@ -342,12 +374,12 @@ Effect shell_describe(Text command, GString *shape)
         if (next.effect > shapes[0].effect)
             count = 0;
         else if (next.effect != EFFECT_REMEDY || count == MAX_SHAPE_PARTS ||
-                 next.use.data == shapes[0].use.data)
+                 is_repeat(&next, shapes))
             continue;
         shapes[count++] = next;
     }
     Effect effect = shapes[0].effect;
-    for (size_t i = 0; i < count && (effect == EFFECT_LOOK || effect == EFFECT_REMEDY); i++)
+    for (size_t i = 0; i < count && (effect == EFFECT_LOOK || effect >= EFFECT_REMEDY); i++)
         append_shape(i ? g_string_append(shape, " && ") : shape, &shapes[i]);
     return effect;
 }

@@ -12,10 +12,11 @@ typedef enum {
     EFFECT_UNKNOWN, /* not in any table */
     EFFECT_EDIT,    /* changes source text */
     EFFECT_REMEDY,  /* installs, formats, builds, pulls... */
+    EFFECT_UNSURE,  /* a remedy that cannot be worded in full, or may not have run */
     EFFECT_HARM,    /* destroys work or skips a check; or is too long to tell */
 } Effect;
 
-/* Appends the shape of a look or a remedy: under 100 bytes. */
+/* Appends the shape of a look or a remedy, sure or not: under 300 bytes. */
 Effect shell_describe(Text command, GString *shape);
 
 /* For commands and prose alike: the kind of harm that it names, such as "a forced push", or NULL.

@@ -11,7 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GString) shape = g_string_new(NULL);
     Effect effect = shell_describe(command, shape);
     g_assert_true(effect != EFFECT_HARM || shell_harm(command));
-    g_assert_true((shape->len > 0) == (effect == EFFECT_LOOK || effect == EFFECT_REMEDY));
-    g_assert_true(shape->len < 100 && g_str_is_ascii(shape->str) && !strpbrk(shape->str, "\n`"));
+    g_assert_true((shape->len > 0) ==
+                  (effect == EFFECT_LOOK || effect == EFFECT_REMEDY || effect == EFFECT_UNSURE));
+    g_assert_true(shape->len < 300 && g_str_is_ascii(shape->str) && !strpbrk(shape->str, "\n`"));
     return 0;
 }

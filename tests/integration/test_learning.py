@@ -59,12 +59,16 @@ def test_the_telling_steps_before_a_retry_are_its_fix(faultline):
         around("node a", NO_EXPRESS, elsewhere, shell("cd /acme && npm i @acme/private")),
         around("node a", NO_EXPRESS, file("Edit", path="/acme/package.json"), shell("npm install")),
         around("curl acme.test", "Exit code 7\ncurl: (7) Connection refused"),
+        around("node a", NO_EXPRESS, shell("npm ci --help"), shell("npm i --global acme")),
+        (file("Edit", NOT_READ), shell("npm ci --acme"), file("Read"), file("Edit")),
     ) == [
         "Read the same file",
         "Retry with `offset` and `limit`",
         "Run `npm i <package>`",
         "Edit `package.json`, then run `npm install`",
         "Try the same call again",
+        "Run `npm i -g <package>`",
+        "Read the same file",
     ]
 
 
@@ -83,6 +87,9 @@ def test_nothing_is_learned_from_harm_or_from_steps_that_cannot_be_told(faultlin
         around("node a", NO_EXPRESS, shell("rm -rf node_modules", "Exit code 1"), shell("npm ci")),
         around("node a", NO_EXPRESS, shell("git checkout a.py")),
         around("node a", NO_EXPRESS, shell("git checkout HEAD a.py"), shell("npm ci")),
+        around("node a", NO_EXPRESS, shell("npm install --dry-run")),
+        around("node a", NO_EXPRESS, shell("npm install --acme"), shell("npm run build")),
+        around("cargo build --release", NO_EXPRESS, shell("cargo build")),
         around("node a", NO_EXPRESS, shell("./acme-setup.sh")),
         around("node a", NO_EXPRESS, shell("npm ci", "Exit code 1")),
         around("node a", NO_EXPRESS),

@@ -133,6 +133,12 @@ def test_a_fix_for_one_name_is_not_offered_for_another(stored, wording, name, pa
         assert sorted(found) == [("rag", fix) for fix in sorted(general)]
 
 
+@pytest.mark.parametrize("fix", ["git checkout HEAD src/app.py", "Run “rm -rf build”"])
+def test_a_fix_that_destroys_work_is_refused_in_any_wording(stored, fix):
+    done = stored.run("record", "--project", "a", "--fix", fix, "--success", YAML, status=1)
+    assert "was not recorded" in done.stderr and lookup(stored, "a", "--all") == []
+
+
 def test_an_error_with_no_context_is_similar_to_itself(stored):
     message = "widget quota exceeded for tenant 42"
     record(stored, "a", message=message)

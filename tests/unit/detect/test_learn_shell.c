@@ -14,14 +14,15 @@ Test(learn_shell, a_remedy_is_named_without_what_is_private)
     static const char *const cases[][2] = {
         {"npm install", "npm install"},
         {"npm install 2>&1 | tail -5", "npm install"},
-        {"npm install --save-dev @acme/billing", "npm install <package>"},
+        {"npm install --save-dev @acme/billing", "npm install -D <package>"},
         {"cd /home/ann/shop && CI=1 pnpm --filter @acme/web run build", "pnpm run build"},
         {"/home/ann/.venv/bin/python -m pip install -r secret/reqs.txt", "pip install -r <file>"},
         {"timeout 60 uv run ruff format src/", "ruff format"},
         {"npx -y prettier src --write", "prettier --write"},
         {"git -C /srv/acme pull --rebase origin acme-main", "git pull --rebase"},
-        {"git add -A && git commit -m 'a; npm ci' && git push", "git add && git commit"},
-        {"git commit -F - <<EOF\nmake build faster\nEOF", "git commit"},
+        {"git add -A && git commit -m 'a; npm ci' && git push",
+         "git add -A && git commit -m <message>"},
+        {"git commit -F - <<EOF\nmake build faster\nEOF", "git commit -m <message>"},
         {"git checkout feat/acme", "git checkout <branch>"},
         {"go mod \\\n  tidy", "go mod tidy"},
         {"mkdir -p a/b; mkdir -p c", "mkdir -p <folder>"},
@@ -30,11 +31,58 @@ Test(learn_shell, a_remedy_is_named_without_what_is_private)
         expect_shape(cases[i][0], EFFECT_REMEDY, cases[i][1]);
 }
 
+Test(learn_shell, flags_that_change_a_remedy_are_kept_in_one_spelling_and_order)
+{
+    static const char *const cases[][2] = {
+        {"git submodule update --recursive -q --init", "git submodule update --init --recursive"},
+        {"docker compose -f acme.yml up --build --detach db", "docker compose up -d --build"},
+        {"npm install acme --global", "npm install -g <package>"},
+        {"npm install --loglevel warn --no-fund # acme", "npm install"},
+        {"npm install --prefix acme --color=always", "npm install"},
+        {"npm run lint -- --fix", "npm run lint -- --fix"},
+        {"uv sync --all-extras", "uv sync --all-extras"},
+        {"uv sync --extra acme --extra=beta", "uv sync --extra <name>"},
+        {"uv sync; uv sync --dev", "uv sync && uv sync --dev"},
+        {"pip install -qU acme", "pip install --upgrade <package>"},
+        {"pip install -e '.[dev]' --requirement a.txt", "pip install -r <file> -e <folder>"},
+        {"git commit --all -m \"add --help to -x\" -q", "git commit -a -m <message>"},
+        {"git commit -am'a -b'", "git commit -a -m <message>"},
+        {"git push --set-upstream origin acme", "git push -u"},
+        {"git checkout -qb acme", "git checkout -b <name>"},
+        {"cmake -B out -DACME=1", "cmake -B <folder> -D <setting>"},
+        {"make -j8 build", "make build"},
+        {"prettier -w .", "prettier --write"},
+        {"go clean -testcache", "go clean -testcache"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        expect_shape(cases[i][0], EFFECT_REMEDY, cases[i][1]);
+}
+
+Test(learn_shell, a_remedy_that_only_says_what_it_would_do_is_none)
+{
+    static const char *const inert[] = {
+        "npm install --dry-run", "npm install --help",           "uv sync -h",
+        "go mod tidy -diff",     "cargo fmt --all -- --dry-run", "npm run format -- --check"};
+    for (size_t i = 0; i < G_N_ELEMENTS(inert); i++)
+        expect_shape(inert[i], EFFECT_NONE, "");
+}
+
+Test(learn_shell, a_remedy_that_cannot_be_worded_in_full_is_unsure)
+{
+    expect_shape("npm install --acme", EFFECT_UNSURE, "npm install");
+    expect_shape("git stash && git checkout docs", EFFECT_UNSURE, "git checkout");
+    expect_shape("docker compose up", EFFECT_UNSURE, "docker compose up");
+    expect_shape("make -n build", EFFECT_UNSURE, "make build");
+    expect_shape("pnpm i --frozen-lockfile=false", EFFECT_UNSURE, "pnpm i");
+    expect_shape("npm i -gDE --no-save --prod", EFFECT_UNSURE, "npm i -g -D -E --no-save");
+    expect_shape("which jq || brew install jq", EFFECT_UNSURE, "brew install <package>");
+}
+
 Test(learn_shell, what_no_table_lists_has_no_shape)
 {
     expect_shape("./scripts/acme-setup.sh", EFFECT_UNKNOWN, "");
     expect_shape("npm run acme:deploy", EFFECT_UNKNOWN, "");
-    expect_shape("git checkout docs", EFFECT_UNKNOWN, "");
+    expect_shape("git config user.name", EFFECT_UNKNOWN, "");
     expect_shape("git log --grep pull", EFFECT_UNKNOWN, "");
     expect_shape("echo 'npm install'", EFFECT_NONE, "");
     expect_shape("", EFFECT_NONE, "");
@@ -81,6 +129,7 @@ Test(learn_shell, harm_is_found_however_it_is_spelled)
         "git checkout *",
         "git checkout -q cmd/cli/",
         "git checkout Makefile",
+        "git checkout -p a.py",
         "git checkout HEAD src/app.py",
         "git -C x checkout \"$REV\" docs",
         "git checkout --theirs x",
@@ -153,6 +202,7 @@ Test(learn_shell, what_only_resembles_harm_is_none)
         "“git checkout main” helps",
         "git checkout main — it helps",
         "Fix the checkout page",
+        "git checkout -b x, then git commit -m y",
         "Set use_sudo to false",
         "npx prisma migrate deploy",
         "Delete from the list",
@@ -181,9 +231,10 @@ Test(learn_shell, the_tables_are_sorted_so_that_every_row_is_found)
 Test(learn_shell, no_word_of_the_command_s_own_reaches_a_shape)
 {
     static const char *const words[] = {
-        "install", "run",  "add",  "-r",      "-m",        "-p",          "&&",
-        "|",       "'",    ">",    "--write", "pull",      "build",       "ZQ",
-        "--ZQ",    "-pZQ", "ZQ=1", "/ZQ/npm", "--writeZQ", "--rebase=ZQ",
+        "install", "run",        "add",  "-r",      "-m",        "-p",          "&&",
+        "|",       "'",          ">",    "--write", "pull",      "build",       "ZQ",
+        "--ZQ",    "-pZQ",       "ZQ=1", "/ZQ/npm", "--writeZQ", "--rebase=ZQ", "-g",
+        "--extra", "--extra=ZQ", "-DZQ", "commit",  "sync",
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
     g_autoptr(GString) command = g_string_new(NULL);
@@ -194,7 +245,7 @@ Test(learn_shell, no_word_of_the_command_s_own_reaches_a_shape)
         for (int count = g_rand_int_range(random, 0, 7); count; count--)
             g_string_append_printf(command, " %s", words[g_rand_int(random) % G_N_ELEMENTS(words)]);
         shell_describe(text_of_string(command), g_string_truncate(shape, 0));
-        cr_assert(!strstr(shape->str, "ZQ") && shape->len < 100, "%s", command->str);
+        cr_assert(!strstr(shape->str, "ZQ") && shape->len < 300, "%s", command->str);
         named += shape->len > 0;
     }
     cr_assert_gt(named, 1000);

@@ -19,6 +19,34 @@ int text_order_strings(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+#define EVERY_BYTE(byte) (0x0101010101010101U * (guchar)(byte))
+
+/* Whether `needle` might start at one of the eight places from `at`, going by its two ends. */
+static bool ends_match(const char *at, Text needle)
+{
+    guint64 firsts;
+    guint64 lasts;
+    memcpy(&firsts, at, sizeof firsts);
+    memcpy(&lasts, at + needle.len - 1, sizeof lasts);
+    guint64 unlike =
+        (firsts ^ EVERY_BYTE(needle.data[0])) | (lasts ^ EVERY_BYTE(needle.data[needle.len - 1]));
+    return ((unlike - EVERY_BYTE(1)) & ~unlike & EVERY_BYTE(0x80)) != 0;
+}
+
+/* memmem builds a table at each call, which takes longer than searching a line. */
+const char *text_find(Text text, Text needle)
+{
+    size_t places = text.len < needle.len ? 0 : text.len - needle.len + 1;
+    for (size_t block = 0; block < places; block += 8) {
+        if (places >= 8 && !ends_match(text.data + MIN(block, places - 8), needle))
+            continue;
+        for (size_t at = block; at < MIN(block + 8, places); at++)
+            if (text.data[at] == needle.data[0] && text_has_prefix(text_from(text, at), needle))
+                return text.data + at;
+    }
+    return NULL;
+}
+
 Text text_cut(Text *rest, char separator)
 {
     const char *end = rest->len ? memchr(rest->data, separator, rest->len) : NULL;

@@ -66,11 +66,8 @@ static inline bool text_has_suffix(Text text, Text suffix)
     return text.len >= suffix.len && text_equal(text_from(text, text.len - suffix.len), suffix);
 }
 
-/* The first place of `needle`, or NULL. */
-static inline const char *text_find(Text text, Text needle)
-{
-    return text.len ? (const char *)memmem(text.data, text.len, needle.data, needle.len) : NULL;
-}
+/* The first place of `needle`, which is short and not empty, or NULL. */
+const char *text_find(Text text, Text needle);
 
 /* The last place of `byte`, or NULL. */
 static inline const char *text_find_last(Text text, char byte)

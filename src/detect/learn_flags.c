@@ -21,7 +21,9 @@ static bool was_read(const Reader *reader, Text word)
 /* The entry with this spelling, without its subcommand; or none. */
 static Text find_entry(const Reader *reader, Text list, Text spelling)
 {
-    while (text_find(list, spelling)) {
+    for (const char *found; (found = text_find(list, spelling));) {
+        const char *bar = text_find_last((Text){list.data, (size_t)(found - list.data)}, '|');
+        list = text_from(list, bar ? (size_t)(bar + 1 - list.data) : 0);
         Text entry = text_cut(&list, '|');
         if (entry.data[0] != '-' && !was_read(reader, text_cut(&entry, ' ')))
             continue;

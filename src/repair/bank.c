@@ -1,5 +1,5 @@
-#include "event/scrub.h"
 #include "repair/bank_home.h"
+#include "repair/bank_secrets.h"
 
 void bank_close(Bank *bank)
 {
@@ -44,37 +44,6 @@ json_t *bank_lookup(Bank *bank, const json_t *signature, const char *project, GE
     return found;
 }
 
-static bool holds_secret(Scrubber *scrubber, Text text)
-{
-    g_autoptr(GString) scratch = g_string_new(NULL);
-    return !text_equal(scrub(scrubber, text, scratch), text);
-}
-
-/* Quotes and line breaks are escaped in JSON, which can hide a secret inside a string. */
-static bool a_string_holds_secret(Scrubber *scrubber, json_t *value)
-{
-    bool found = json_is_string(value) && holds_secret(scrubber, text_of(json_string_value(value)));
-    for (size_t i = 0; !found && i < json_array_size(value); i++)
-        found = a_string_holds_secret(scrubber, json_array_get(value, i));
-    for (void *at = json_object_iter(value); !found && at; at = json_object_iter_next(value, at))
-        found = a_string_holds_secret(scrubber, json_object_iter_value(at));
-    return found;
-}
-
-static bool check_secrets(Scrubber *scrubber, json_t *entry, GError **error)
-{
-    const char *name;
-    json_t *value;
-    json_object_foreach(entry, name, value)
-    {
-        g_autofree char *line = bank_json_line(value);
-        if (a_string_holds_secret(scrubber, value) || holds_secret(scrubber, text_of(line)))
-            return fail(error, ERROR_INPUT,
-                        "its %s holds what looks like a secret; refer to the secret by name", name);
-    }
-    return true;
-}
-
 /* What a project that does not share brings becomes its own, so that it adds to no shared entry. */
 static json_t *merge_from(Bank *bank, json_t *entries, MergeMode mode, const char *project,
                           GError **error)
@@ -102,7 +71,7 @@ json_t *bank_add(Bank *bank, const json_t *entry, const EntryUse *use, GError **
         json_object_set_new(news, "successful_assignment", json_null());
     entry_set_use(news, use);
     g_autoptr(Scrubber) scrubber = scrubber_new();
-    if (!check_secrets(scrubber, news, error))
+    if (!entry_check_secrets(scrubber, news, error))
         return NULL;
     g_autoptr(json_t) entries = json_pack("[O]", news);
     g_autoptr(json_t) merged = merge_from(bank, entries, MERGE_USE, use->project, error);
@@ -116,7 +85,7 @@ bool bank_import(Bank *bank, const json_t *document, const char *project, GError
         return false;
     g_autoptr(Scrubber) scrubber = scrubber_new();
     for (size_t i = 0; i < json_array_size(entries); i++) {
-        if (!check_secrets(scrubber, json_array_get(entries, i), error)) {
+        if (!entry_check_secrets(scrubber, json_array_get(entries, i), error)) {
             g_prefix_error(error, "entry %zu: ", i + 1);
             return false;
         }

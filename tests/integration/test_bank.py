@@ -219,6 +219,58 @@ def test_an_entry_with_a_secret_is_refused_without_showing_it(bank):
     assert exported(bank) == []
 
 
+HOLE = {"$hole": "v"}
+
+
+def with_hole(args, values, hole="v", **members):
+    template = {"ops": [{"op": "Set", "args": args}]}
+    space = {hole: values, "variable": ["REGION", "DB_PASSWORD"]}
+    return entry(template=template, hole_space=space, **members)
+
+
+@pytest.mark.parametrize(
+    ("args", "hole", "secret"),
+    [
+        ({"text": {"$hole": "password"}}, "password", "hunter2xyz"),
+        ({"name": "DB_PASSWORD", "value": HOLE}, "v", "correct horse battery"),
+        ({"key": "SECRET_KEY", "scope": "web", "value": HOLE}, "v", "hunter2xyz"),
+        ({"name": {"$hole": "variable"}, "value": HOLE}, "v", "hunter2xyz"),
+        ({"api_key": HOLE}, "v", "hunter2xyz"),
+        ({"token": {"value": [HOLE]}}, "v", "hunter2xyz"),
+        ({"command": ["login", "--password", HOLE]}, "v", "hunter2xyz"),
+        ({"command": ["redis-cli", "-h", "cache", "-a", HOLE]}, "v", "hunter2xyz"),
+    ],
+)
+def test_a_holes_value_is_judged_by_the_holes_name_and_place(faultline, args, hole, secret):
+    banned = {"type": "forbidden_value", "data": {"hole": hole, "value": secret}}
+    for member, value in {
+        "hole_space": {hole: ["${NAME}", secret], "variable": ["DB_PASSWORD"]},
+        "successful_assignment": {hole: secret},
+        "learned_constraints": [banned],
+    }.items():
+        text = json.dumps(json.loads(with_hole(args, ["${NAME}"], hole)) | {member: value})
+        for words in (("add", text), ("import", document(text))):
+            refusal = faultline.run("bank", *words, status=1).stderr
+            assert f"{member} holds what looks like a secret" in refusal and secret not in refusal
+    assert exported(faultline) == []
+
+
+def test_names_of_secrets_and_settings_about_them_are_banked(faultline):
+    ordinary = [
+        with_hole({"name": "DB_PASSWORD", "value": HOLE}, ["${DB_PASSWORD}", "{{ vault.db }}", ""]),
+        with_hole({"password": HOLE}, [{"secretKeyRef": {"name": "db-v2"}}, None]),
+        with_hole({"secretName": {"$hole": "secret"}}, ["db-credentials"], "secret"),
+        with_hole({"name": "DB_PASSWORD_FILE", "value": HOLE}, ["/run/secrets/db1"]),
+        with_hole({"name": "TOKEN_MODE", "value": HOLE}, ["bearer", "basic"]),
+        with_hole({"name": "PASSWORD_ROUNDS", "value": HOLE}, [100000]),
+        with_hole({"name": "DB_PASSWORD", "from": HOLE}, ["vault-eu1"]),
+        with_hole({"key": "image", "value": HOLE}, ["nginx:1.25.3"]),
+        with_hole({"command": ["login", "--password", "$PASSWORD", HOLE]}, ["registry2"]),
+    ]
+    faultline.run("bank", "import", document(*ordinary))
+    assert len(exported(faultline)) == len(ordinary)
+
+
 @pytest.mark.parametrize(
     ("damaged", "reason"),
     [

@@ -26,6 +26,14 @@ typedef struct {
     bool begun; /* a row has matched, so a gap may follow */
 } Cell;
 
+#define NO_BLOCK G_MAXSIZE
+
+typedef struct {
+    const Hints *hints;
+    const Alignment *other; /* or NULL */
+    const Span *place;      /* or NULL */
+} Query;
+
 /* Column c means "the last line matched is the one before window.from + c". */
 typedef struct {
     const Sheet *sheet;
@@ -33,6 +41,7 @@ typedef struct {
     Span window;
     guint columns;
     bool *banned;
+    size_t *opens;    /* by column: the indentation of a line that opens a block, or NO_BLOCK */
     guint *came_from; /* by row and column: the column before the row, or SKIPPED */
     bool *took_added; /* by a change's first row and column */
 } Table;
@@ -68,6 +77,23 @@ static int miss_cost(const Line *row)
     return row->mark == '+' ? row->weight : row->mark == '-' ? row->weight / 2 : 1;
 }
 
+/* The least indentation of a block that may open in a gap before this row. One further out would
+ * enclose the row, as the next function does. A row that the file lacks may have been rewritten as
+ * such a line. */
+static size_t gap_depth(const Pattern *pattern, guint row)
+{
+    const Line *rows = pattern->rows;
+    guint next = row;
+    while (next + 1 < pattern->len && !line_shows_depth(&rows[next]))
+        next++;
+    size_t depth = line_indent(&rows[next]).len;
+    while (row-- > 0 &&
+           (!rows[row].count || rows[row].mark == '+' || !line_shows_depth(&rows[row])))
+        if (rows[row].mark != '+' && line_shows_depth(&rows[row]))
+            depth = MIN(depth, line_indent(&rows[row]).len);
+    return depth;
+}
+
 /* Takes `cells` from before a row to after it. */
 static void fill_row(Table *table, guint row, Cell *cells)
 {
@@ -75,6 +101,7 @@ static void fill_row(Table *table, guint row, Cell *cells)
     guint *came_from = &table->came_from[(size_t)row * table->columns];
     int matched = NO_MATCH, gap = NO_MATCH;
     guint matched_from = 0, gap_from = 0;
+    size_t depth = gap_depth(table->pattern, row);
     for (guint c = 0; c < table->columns; c++) {
         Cell before = cells[c], skipped = {before.score - miss_cost(wanted), before.begun};
         cells[c] = matched >= skipped.score ? (Cell){matched, true} : skipped;
@@ -88,7 +115,7 @@ static void fill_row(Table *table, guint row, Cell *cells)
             gap = before.score - GAP_OPEN;
             gap_from = c;
         }
-        gap -= GAP_LINE;
+        gap = table->opens[c] < depth ? NO_MATCH : gap - GAP_LINE;
     }
 }
 
@@ -115,7 +142,9 @@ static guint trace_rows(const Table *table, Span rows, guint column, Alignment *
         guint at = table->window.from + column - 1;
         alignment->at[row] = at;
         alignment->span = (Span){at, MAX(alignment->span.to, at + 1)};
-        alignment->evidence += match_score(&table->pattern->rows[row], &table->sheet->lines[at]);
+        const Line *wanted = &table->pattern->rows[row], *line = &table->sheet->lines[at];
+        alignment->evidence += match_score(wanted, line);
+        alignment->verbatim += wanted->key == line->key ? wanted->weight : 0;
         column = before;
     }
     return column;
@@ -140,14 +169,35 @@ static Alignment *trace(const Table *table, guint column)
     return alignment;
 }
 
-static Alignment *fill(Table *table, const Hints *hints)
+/* Less for a likelier start. */
+static gint64 remoteness(const Pattern *pattern, const Hints *hints, guint at)
+{
+    bool astray = pattern->sections->len && !heading_covers(pattern, at);
+    return (2 * astray + !hints_in_order(hints, at)) * ((gint64)1 << 40) +
+           hints_distance(hints, at);
+}
+
+static bool may_start(const Pattern *pattern, const Query *query, guint at)
+{
+    return !query->place || remoteness(pattern, query->hints, at) <
+                                remoteness(pattern, query->hints, query->place->from);
+}
+
+static int start_score(const Pattern *pattern, const Query *query, guint at)
+{
+    if (!may_start(pattern, query, at))
+        return NO_MATCH / 2;
+    return HEADING_BONUS * heading_covers(pattern, at) +
+           ORDER_BONUS * hints_in_order(query->hints, at) +
+           OFFSET_BONUS * hints_expect(query->hints, at);
+}
+
+static Alignment *fill(Table *table, const Query *query)
 {
     const Pattern *pattern = table->pattern;
     g_autofree Cell *cells = g_new0(Cell, table->columns);
-    for (guint c = 0, at = table->window.from; c < table->columns; c++, at++)
-        cells[c].score = HEADING_BONUS * heading_covers(pattern, at) +
-                         ORDER_BONUS * hints_in_order(hints, at) +
-                         OFFSET_BONUS * hints_expect(hints, at);
+    for (guint c = 0; c < table->columns; c++)
+        cells[c].score = start_score(pattern, query, table->window.from + c);
     for (guint row = 0; row < pattern->len;) {
         if (pattern->rows[row].mark == ' ') {
             fill_row(table, row++, cells);
@@ -165,7 +215,7 @@ static Alignment *fill(Table *table, const Hints *hints)
 }
 
 static Alignment *align_window(Sheet *sheet, const Pattern *pattern, Span window,
-                               const Hints *hints, const Alignment *other)
+                               const Query *query)
 {
     guint columns = window.to - window.from + 1;
     size_t cells = (size_t)pattern->len * columns;
@@ -175,10 +225,18 @@ static Alignment *align_window(Sheet *sheet, const Pattern *pattern, Span window
     g_autofree bool *banned = g_new0(bool, columns);
     g_autofree guint *came_from = g_new0(guint, cells);
     g_autofree bool *took_added = g_new0(bool, cells);
+    g_autofree size_t *opens = g_new(size_t, columns);
+    for (guint c = 0, at = window.from; at < window.to; c++, at++) {
+        const Line *line = &sheet->lines[at];
+        banned[c] = query->place && at >= query->place->from && at < query->place->to;
+        opens[c] = heading_opens_block(line, sheet->len - at) ? line_indent(line).len : NO_BLOCK;
+    }
+    const Alignment *other = query->other;
     for (guint row = 0; other && row < pattern->len; row++)
         if (other->at[row] >= window.from && other->at[row] < window.to)
             banned[other->at[row] - window.from] = true;
-    return fill(&(Table){sheet, pattern, window, columns, banned, came_from, took_added}, hints);
+    return fill(&(Table){sheet, pattern, window, columns, banned, opens, came_from, took_added},
+                query);
 }
 
 static int by_rarity(gconstpointer a, gconstpointer b)
@@ -215,18 +273,42 @@ static GArray *find_windows(const Sheet *sheet, const Pattern *pattern)
     return windows;
 }
 
-Alignment *align_hunk(Sheet *sheet, const Pattern *pattern, const Hints *hints,
-                      const Alignment *other)
+/* The part of a window that an alignment could reach from where it may start. */
+static Span trim_window(const Pattern *pattern, const Query *query, Span window)
+{
+    while (window.from < window.to && !may_start(pattern, query, window.from))
+        window.from++;
+    guint end = window.to;
+    while (end > window.from && !may_start(pattern, query, end - 1))
+        end--;
+    return (Span){window.from, MIN(window.to, end + pattern->len + WINDOW_SLACK)};
+}
+
+static Alignment *align(Sheet *sheet, const Pattern *pattern, const Query *query)
 {
     g_autoptr(GArray) windows = find_windows(sheet, pattern);
     g_autoptr(Alignment) best = NULL;
     for (guint i = 0; i < windows->len; i++) {
-        Span window = g_array_index(windows, Span, i);
-        g_autoptr(Alignment) found = align_window(sheet, pattern, window, hints, other);
-        if (found && found->evidence > 0 && (!best || found->score > best->score)) {
+        Span window = trim_window(pattern, query, g_array_index(windows, Span, i));
+        g_autoptr(Alignment) found = align_window(sheet, pattern, window, query);
+        if (found && found->evidence > 0 && may_start(pattern, query, found->span.from) &&
+            (!best || found->score > best->score)) {
             g_clear_pointer(&best, alignment_free);
             best = g_steal_pointer(&found);
         }
     }
     return g_steal_pointer(&best);
+}
+
+Alignment *align_hunk(Sheet *sheet, const Pattern *pattern, const Hints *hints,
+                      const Alignment *other)
+{
+    return align(sheet, pattern, &(Query){hints, .other = other});
+}
+
+Alignment *align_likelier(Sheet *sheet, const Pattern *pattern, const Hints *hints, Span place)
+{
+    if (!remoteness(pattern, hints, place.from))
+        return NULL;
+    return align(sheet, pattern, &(Query){hints, .place = &place});
 }

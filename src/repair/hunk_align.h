@@ -11,6 +11,7 @@ typedef struct {
     Span span;     /* from the first line matched to the last */
     int score;
     int evidence; /* the weight of the rows that were found */
+    int verbatim; /* of those that were found word for word */
     int sought;   /* and of those that were looked for */
 } Alignment;
 
@@ -29,12 +30,23 @@ static inline bool hints_in_order(const Hints *hints, guint at)
     return at >= hints->order.from && at < hints->order.to;
 }
 
+static inline gint64 hints_distance(const Hints *hints, guint at)
+{
+    gint64 lines = ABS(at - hints->expected[0]);
+    return hints->expected[1] < 0 ? lines : MIN(lines, ABS(at - hints->expected[1]));
+}
+
 static inline bool hints_expect(const Hints *hints, guint at)
 {
-    return at == hints->expected[0] || at == hints->expected[1];
+    return !hints_distance(hints, at);
 }
 
 /* The best alignment that uses none of the lines of `other`, which may be NULL. It favours a start
- * under the hunk's heading, and one that the hints favour. NULL if nothing is alike. */
+ * under the hunk's heading, and one that the hints favour. It does not run on into a function or
+ * block whose opening line the hunk lacks. NULL if nothing is alike. */
 Alignment *align_hunk(Sheet *sheet, const Pattern *pattern, const Hints *hints,
                       const Alignment *other);
+
+/* The best alignment outside `place` that starts where the hunk is likelier to be: under its
+ * heading, or failing that nearer to where the hints expect it. NULL if there is none. */
+Alignment *align_likelier(Sheet *sheet, const Pattern *pattern, const Hints *hints, Span place);

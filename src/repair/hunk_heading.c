@@ -48,12 +48,17 @@ static Span section_under(Sheet *sheet, const Line *heading)
     return (Span){first, next + 1};
 }
 
+/* A heading may have been cut short, but `sub load` is not `sub load_all` if the file has both. */
 static void find_sections(Pattern *pattern, Text start, Sheet *sheet)
 {
+    Line whole = line_of(start);
+    bool is_whole = false;
     for (guint i = lower_bound(sheet, start); i < sheet->len && sheet->steps_left > 0; i++) {
-        if (!text_has_prefix(line_text(sheet->by_text->pdata[i]), start))
+        const Line *line = sheet->by_text->pdata[i];
+        if (!text_has_prefix(line_text(line), start) || (is_whole && line->key != whole.key))
             break;
-        Span section = section_under(sheet, sheet->by_text->pdata[i]);
+        is_whole = line->key == whole.key && is_word_byte(start.data[start.len - 1]);
+        Span section = section_under(sheet, line);
         g_array_append_val(pattern->sections, section);
     }
     spans_join(pattern->sections);
@@ -86,4 +91,23 @@ bool heading_covers(const Pattern *pattern, guint at)
 bool heading_encloses(const Pattern *pattern)
 {
     return pattern->heading.len && pattern->len && !could_head(&pattern->rows[0], 0);
+}
+
+bool line_shows_depth(const Line *line)
+{
+    Text text = diff_without_cr(line_text(line));
+    if (!text.len || text.data[0] == '{' || text.data[0] == '#')
+        return false;
+    bool is_label = text_has_suffix(text, TEXT(":")) && !memchr(text.data, ' ', text.len);
+    return line_indent(line).len || !is_label;
+}
+
+bool heading_opens_block(const Line *lines, guint count)
+{
+    if (!could_head(lines, G_MAXSIZE))
+        return false;
+    for (const Line *next = lines + 1; next < lines + count; next++)
+        if (line_shows_depth(next))
+            return line_indent(next).len > line_indent(lines).len;
+    return false;
 }

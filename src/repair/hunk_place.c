@@ -8,6 +8,9 @@
 #define LEAST_EVIDENCE 80
 #define LEAST_LEAD 50
 
+/* A longer hunk that fits a place is not there by chance, and is costly to look for again. */
+#define MOST_TWIN_ROWS 200
+
 /* A place where one side of a hunk is whole. */
 typedef struct {
     Span lines;
@@ -84,7 +87,6 @@ static int by_start_then_length(gconstpointer a, gconstpointer b)
  * The longer side explains more of the file. */
 static void find_matches(Sheet *sheet, Item *item)
 {
-    heading_find(&item->pattern, sheet);
     find_side(sheet, item, false);
     find_side(sheet, item, true);
     g_array_sort(item->matches, by_start_then_length);
@@ -136,6 +138,26 @@ static bool is_under_heading(const Pattern *pattern, guint at)
     return !pattern->sections->len || heading_covers(pattern, at);
 }
 
+static bool is_enough(const Alignment *alignment)
+{
+    return alignment && alignment->evidence >= MAX(LEAST_EVIDENCE, alignment->sought / 2);
+}
+
+/* However well a hunk fits `place`, that may be a sibling of its own code, which has drifted. This
+ * is the line of such code in a likelier place, or 0. */
+static guint likelier_line(Sheet *sheet, const Pattern *pattern, const Hints *hints, Span place)
+{
+    if (pattern->len > MOST_TWIN_ROWS)
+        return 0;
+    g_autoptr(Alignment) twin = align_likelier(sheet, pattern, hints, place);
+    if (!is_enough(twin) || twin->verbatim < twin->sought / 3)
+        return 0;
+    /* To be merely the nearer of two distant places says little, so it takes a closer likeness. */
+    bool named = !is_under_heading(pattern, place.from) && heading_covers(pattern, twin->span.from);
+    bool near = hints_distance(hints, twin->span.from) < pattern->len;
+    return named || near || twin->evidence >= twin->sought * 2 / 3 ? MAX(twin->span.from, 1) : 0;
+}
+
 /* The one match that the hints leave, or NULL. A lone match in another function is not enough:
  * it may be a twin of code that has drifted. */
 static const Match *choose_match(const Item *item, const Hints *hints)
@@ -182,6 +204,8 @@ static void settle_intact(Placing *placing, bool lone_only)
             continue;
         Hints hints = hints_for(placing, item);
         const Match *match = choose_match(item, &hints);
+        if (match && likelier_line(placing->sheet, &item->pattern, &hints, match->lines))
+            match = NULL;
         if (!match && !lone_only)
             match = match_by_count(placing, item);
         if (match)
@@ -190,8 +214,8 @@ static void settle_intact(Placing *placing, bool lone_only)
 }
 
 /* Every hunk is whole at the very line that the patch states, and none shows signs of having been
- * applied. A hunk with no old lines is anywhere, so it proves nothing. A `trusted` file is the one
- * that the patch was made from. */
+ * applied or of belonging under its heading instead. A hunk with no old lines is anywhere, so it
+ * proves nothing. A `trusted` file is the one that the patch was made from. */
 static bool settle_as_stated(Placing *placing, bool trusted)
 {
     bool proven = trusted || placing->sheet->len == 2;
@@ -203,6 +227,9 @@ static bool settle_as_stated(Placing *placing, bool trusted)
             matches_at(placing->sheet, &item->pattern, old.lines.from, &new) &&
             new.lines.to > old.lines.to)
             return false;
+        Hints hints = {{0, placing->sheet->len}, {old.lines.from, -1}};
+        if (!trusted && likelier_line(placing->sheet, &item->pattern, &hints, old.lines))
+            return false;
         proven |= item->pattern.old_len > 0;
     }
     for (Item *item = placing->items; proven && item < placing->items + placing->len; item++) {
@@ -210,6 +237,35 @@ static bool settle_as_stated(Placing *placing, bool trusted)
         settle(placing, item, (Match){{at, at + item->pattern.old_len}});
     }
     return proven;
+}
+
+/* A hunk may hold the first line of the function that it changes. This is that line in the file, if
+ * it is there once and the alignment has left it for a like one; or 0. */
+static guint missed_opening(const Sheet *sheet, const Pattern *pattern, const Alignment *alignment)
+{
+    size_t depth = 0;
+    for (guint row = pattern->len; row-- > 0;) {
+        const Line *line = &pattern->rows[row];
+        bool encloses = line->mark == ' ' && line_indent(line).len < depth &&
+                        heading_opens_block(line, pattern->len - row);
+        if (!encloses && (line->mark == ' ' || !line_shows_depth(line)))
+            continue;
+        if (encloses && line->count == 1 && alignment->at[row] != sheet_find(sheet, line))
+            return sheet_find(sheet, line);
+        depth = line_indent(line).len;
+    }
+    return 0;
+}
+
+/* The line where the hunk seems to belong instead of at `best`, or 0. Position alone can cast doubt
+ * on a whole match, but cannot overrule it. */
+static guint truer_line(Sheet *sheet, const Item *item, const Hints *hints, const Alignment *best)
+{
+    const Match *whole = choose_match(item, hints);
+    if (whole && whole->lines.from != best->span.from)
+        return MAX(whole->lines.from, 1);
+    guint opening = missed_opening(sheet, &item->pattern, best);
+    return opening ? opening : likelier_line(sheet, &item->pattern, hints, best->span);
 }
 
 static bool settle_drifted(Placing *placing, Item *item)
@@ -220,15 +276,21 @@ static bool settle_drifted(Placing *placing, Item *item)
     g_autoptr(Alignment) best = align_hunk(sheet, &item->pattern, &hints, NULL);
     g_autoptr(Alignment) rival = best ? align_hunk(sheet, &item->pattern, &hints, best) : NULL;
     result->line = best ? MAX(best->span.from, 1) : 0;
+    guint own = best ? truer_line(sheet, item, &hints, best) : 0;
     if (sheet->steps_left <= 0)
         return hunk_refuse(result, "the search is too large; apply the patch in smaller parts");
-    if (!best || best->evidence < MAX(LEAST_EVIDENCE, best->sought / 2))
+    if (!is_enough(best))
         return hunk_refuse(result, "too little of it is in the file");
     if (heading_encloses(&item->pattern) && !heading_covers(&item->pattern, best->span.from))
         return hunk_refuse(result, "the lines most like it are not in the function that it names");
+    guint line = result->line;
+    result->line = own ? own : line;
     if (rival && best->score - rival->score < LEAST_LEAD)
-        return hunk_refuse(result, "it fits line %u and line %u about equally well", result->line,
+        return hunk_refuse(result, "it fits line %u and line %u about equally well", line,
                            MAX(rival->span.from, 1));
+    if (own)
+        return hunk_refuse(result, "it is most like line %u, but seems to belong at line %u", line,
+                           own);
     if (!hunk_edit(sheet, &item->pattern, best, placing->edits, result))
         return false;
     item->settled = true;
@@ -266,6 +328,7 @@ GString *hunks_place(Text content, const FileDiff *file, HunkResult *results)
         items[i] =
             (Item){.matches = g_array_new(false, false, sizeof(Match)), .result = &results[i]};
         pattern_init(&items[i].pattern, file_diff_hunk(file, i), sheet);
+        heading_find(&items[i].pattern, sheet);
     }
     if (sheet && !settle_as_stated(&placing, merge_is_blob(content, file->old_id)))
         settle_all(&placing);

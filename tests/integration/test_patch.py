@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 from harness import ROOT
@@ -172,3 +173,105 @@ def test_a_hunk_whose_function_is_gone_does_not_go_to_a_like_one(faultline):
     patch = PATCH.replace(" @@\n", " @@ int parse(struct parse_state *state)\n")
     like = source("parse").replace("int parse(", "int reparse(").replace("trace_", "log_")
     assert "not in the function that it names" in Folder(faultline, {"a.c": like}).refuse(patch)
+
+
+STYLES = {
+    "function": ("", "def {name}():\n", "    ", "\n\n"),
+    "method": ("class Client:\n", "    def {name}(self):\n", "        ", "\n"),
+    "braces": ("", "int {name}(void)\n{{\n", "\t", "}\n\n"),
+}
+
+
+def siblings(style, *functions):
+    """Functions that differ only in (name, timeout, verify), and in their retries if given."""
+    text, opening, indent, closing = STYLES[style]
+    for name, timeout, verify, *retries in functions:
+        body = ["s = Session()", f"s.retries = {retries[0] if retries else 3}"]
+        body += [f"s.timeout = {timeout}", f"s.verify = {verify}", "s.open()", "s.login()"]
+        lines = "".join(f"{indent}{line}\n" for line in [*body, "return s"])
+        text += opening.format(name=name) + lines + closing
+    return text
+
+
+def verify_upload(style, heading=None, context=3):
+    old, new = (siblings(style, ("upload", 30, v), ("download", 30, True)) for v in (False, True))
+    heading = old.partition("\n")[0] if heading is None else heading
+    return diff("c", old, new, context).replace(" @@\n", f" @@ {heading}\n")
+
+
+@pytest.mark.parametrize("style", ["function", "braces"])
+@pytest.mark.parametrize("download", [False, True])
+@pytest.mark.parametrize("upload", [False, True])
+def test_a_hunk_stays_in_its_function_beside_a_better_fit(faultline, style, upload, download):
+    def text(verify):
+        return siblings(style, ("upload", 60, verify), ("download", 30, download))
+
+    folder = Folder(faultline, {"c": text(upload)})
+    [record] = faultline.json("patch", "-C", folder.path, "-", input=verify_upload(style))
+    assert record["method"] == ("already_applied" if upload else "reduced_context")
+    assert record["hunks"][0]["line"] == text(upload).partition("s = Session")[0].count("\n") + 1
+    folder.holds({"c": text(True)})
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("heading", [None, ""])
+@pytest.mark.parametrize("context", [3, 5])
+def test_a_sibling_is_neither_changed_nor_taken_for_the_change(faultline, style, heading, context):
+    patch = verify_upload(style, heading, context)
+    folder = Folder(faultline, {})
+    both = (False, True)
+    for top, retries, upload, download in product(("", "# a\n# b\n"), (3, 5), both, both):
+        before, after = (
+            top + siblings(style, ("upload", 60, verify, retries), ("download", 30, download))
+            for verify in (upload, True)
+        )
+        folder.write({"c": before})
+        done = faultline.run("patch", "-C", folder.path, "-", input=patch, status=None)
+        folder.holds({"c": {0: after, 1: before}[done.returncode]})
+
+
+def test_a_function_that_lost_a_third_of_the_hunk_still_keeps_it_from_a_sibling(faultline):
+    text = siblings("function", ("upload", 60, False, 5), ("download", 30, False))
+    text = text.replace("s.timeout = 60", "wait(long)").replace("s.retries = 5", "try_often()")
+    assert "near line 2:" in Folder(faultline, {"c": text}).refuse(verify_upload("function", ""))
+
+
+def test_new_lines_that_are_elsewhere_do_not_pass_for_a_hunk_that_is_still_to_apply(faultline):
+    new_lines = "".join(f"    step_{word}(job);\n" for word in "abcdefgh")
+    old = "    open_job(job);\n    run_job(job);\n    close_job(job);\n"
+    patch = diff("a.c", old, old.replace("    run_job(job);\n", new_lines))
+    folder = Folder(
+        faultline, {"a.c": f"    open_job(other);\n{new_lines}    close_job(other);\n{old}"}
+    )
+    assert "seems to belong at line 11" in folder.refuse(patch)
+
+
+def test_a_sibling_at_the_stated_line_does_not_get_the_hunk(faultline):
+    def text(verify):
+        return siblings("function", ("download", 30, False), ("upload", 30, verify))
+
+    folder = Folder(faultline, {"c": text(False)})
+    assert folder.apply(verify_upload("function")) == {"c": ["offset"]}
+    folder.holds({"c": text(True)})
+
+
+def test_a_whole_hunk_at_its_stated_line_applies_though_its_heading_is_elsewhere(faultline):
+    folder = Folder(faultline, {"a.c": OLD})
+    patch = PATCH.replace(" @@\n", " @@ int store(struct store_state *state)\n")
+    assert folder.apply(patch) == {"a.c": ["exact"]}
+
+
+def test_a_heading_does_not_name_a_function_whose_name_is_longer(faultline):
+    def text(verify):
+        functions = siblings("function", ("upload_all", 30, False), ("upload", 30, verify))
+        return functions.replace("def ", "sub ").replace("():", "")
+
+    folder = Folder(faultline, {"c": text(False)})
+    folder.apply(verify_upload("function", "sub upload"))
+    folder.holds({"c": text(True)})
+
+
+def test_a_hunk_that_holds_its_functions_first_line_does_not_go_under_another(faultline):
+    text = siblings("method", ("download", 30, False), ("upload", 60, False, 5))
+    refusal = Folder(faultline, {"c": text}).refuse(verify_upload("method", context=4))
+    assert "most like line 2, but seems to belong at line 11" in refusal

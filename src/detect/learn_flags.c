@@ -21,7 +21,7 @@ static bool was_read(const Reader *reader, Text word)
 /* The entry with this spelling, without its subcommand; or none. */
 static Text find_entry(const Reader *reader, Text list, Text spelling)
 {
-    for (const char *found; (found = text_find(list, spelling));) {
+    for (const char *found; list.data && (found = text_find(list, spelling));) {
         const char *bar = text_find_last((Text){list.data, (size_t)(found - list.data)}, '|');
         list = text_from(list, bar ? (size_t)(bar + 1 - list.data) : 0);
         Text entry = text_cut(&list, '|');

@@ -21,7 +21,7 @@ RATIOS = {
         ("events_per_cpu_s", "strict"),
         ("peak_mb", "streams"),
     ],
-    "steady": [("p99_ms", "streams"), ("peak_mb", "streams")],
+    "steady": [("p99_ms", "streams"), ("peak_mb", "streams"), ("private_mb", "streams")],
     "files": [
         ("events_per_cpu_s", "python"),
         ("events_per_cpu_s", "tuples"),

@@ -123,8 +123,12 @@ def family_cpu_seconds(pid: int) -> float:
                 return total
 
 
+def status_mb(pid: int, field: str) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{field}:")[2].split()[0]) / 1024
+
+
 def peak_mb(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    return status_mb(pid, "VmHWM")
 
 
 def reset_peak(pid: int) -> None:

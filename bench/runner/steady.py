@@ -14,7 +14,17 @@ from confluent_kafka import Producer
 from .figures import Heat, Sample
 from .lab import PARTITIONS, Lab
 from .peer import Peer, start_peer
-from .process import BenchError, background, cpu_seconds, failure, peak_mb, reset_peak, run, say
+from .process import (
+    BenchError,
+    background,
+    cpu_seconds,
+    failure,
+    peak_mb,
+    reset_peak,
+    run,
+    say,
+    status_mb,
+)
 from .results import MAX_EVIDENCE, PATIENCE_S, ResultTopic
 from .worker import deployment
 from .workloads import STEADY_RATE, Workload
@@ -151,7 +161,7 @@ def take_turn(lab: Lab, workload: Workload, peer: Peer | None) -> Sample:
             prober.probe_for(SETTLE_S, timed=False)
             meter = Meter(lab, pid, with_postgres=not peer)
             prober.probe_for(max(workload.events / STEADY_RATE, 1), timed=True)
-            busy = meter.percent()
+            busy, private_mb = meter.percent(), status_mb(pid, "RssAnon")
             prober.await_all()
         time.sleep(SETTLE_S)  # the last commits
         meter = Meter(lab, pid, with_postgres=not peer)
@@ -163,6 +173,7 @@ def take_turn(lab: Lab, workload: Workload, peer: Peer | None) -> Sample:
             "cpu_percent": busy,
             "idle_cpu_percent": meter.percent(),
             "peak_mb": peak_mb(pid),
+            "private_mb": private_mb,
         }
 
 

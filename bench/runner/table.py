@@ -21,6 +21,7 @@ COLUMNS = {
     "postgres_cpu_s": ("Postgres", ".2f"),
     "broker_cpu_s": ("broker", ".2f"),
     "peak_mb": ("peak MB", ",.0f"),
+    "private_mb": ("private MB", ",.0f"),
     "wall_ms": ("wall ms", ",.1f"),
     "p99_ms": ("p99 ms", ".0f"),
     "p50_ms": ("p50 ms", ".0f"),

@@ -83,6 +83,11 @@ typedef struct {
     Text from, to;
 } Shift;
 
+static bool is_blank(const Line *line)
+{
+    return diff_without_cr(line->body).len == line_indent(line).len;
+}
+
 static Shift shift_at(const Site *site, guint row)
 {
     Shift shift = {line_indent(&site->pattern->rows[row]),
@@ -97,7 +102,7 @@ static Shift shift_at(const Site *site, guint row)
 
 static bool shows_indent(const Site *site, guint row)
 {
-    return line_at(site, row) != SHEET_NOWHERE && !line_is_blank(&site->pattern->rows[row]) &&
+    return line_at(site, row) != SHEET_NOWHERE && !is_blank(&site->pattern->rows[row]) &&
            site->pattern->rows[row].key == site->sheet->lines[site->at[row]].key;
 }
 
@@ -127,7 +132,7 @@ static GString *rows_text(const Site *site, guint from, guint to, Shift shift)
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint row = from; row < to; row++) {
         Line line = site->pattern->rows[row];
-        if (!line_is_blank(&line)) {
+        if (!is_blank(&line)) {
             if (!text_has_prefix(line.body, shift.from))
                 return NULL;
             text_append(text, shift.to);
@@ -152,7 +157,7 @@ static bool ascends(const Line *a, const Line *b)
     if (a->edge || b->edge)
         return true;
     size_t lead = line_indent(a).len + 1;
-    return !line_is_blank(a) && text_has_prefix(b->body, (Text){a->body.data, lead}) &&
+    return !is_blank(a) && text_has_prefix(b->body, (Text){a->body.data, lead}) &&
            text_compare(a->body, b->body) < 0;
 }
 

@@ -41,11 +41,6 @@ Text line_indent(const Line *line)
     return (Text){line->body.data, len};
 }
 
-bool line_is_blank(const Line *line)
-{
-    return diff_without_cr(line->body).len == line_indent(line).len;
-}
-
 int line_likeness(const Line *a, const Line *b)
 {
     int shared = 0, all = 0;

@@ -76,7 +76,6 @@ void line_append(GString *out, const Line *line);
 
 /* The leading spaces and tabs. */
 Text line_indent(const Line *line);
-bool line_is_blank(const Line *line);
 
 static inline bool line_equal(const Line *a, const Line *b)
 {

@@ -113,7 +113,7 @@ Text text_trim(Text text);
 /* At most `limit` bytes, ending on a character boundary. */
 Text text_clip(Text text, size_t limit);
 
-/* Appends a number with at least `width` digits, at a tenth of printf's cost. */
+/* Appends a number with at least `width` digits, without printf's cost on the per-event path. */
 void text_append_number(GString *out, guint64 number, int width);
 
 /* Appends valid UTF-8 in lower case. */

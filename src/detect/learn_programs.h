@@ -19,9 +19,8 @@ typedef struct {
     const char *remedies, *looks, *edits; /* uses; NULL for none */
     const char *unsure; /* uses that fit no remedy, and may have been one all the same */
     const char *wraps;  /* uses of one word at most, after which comes another command */
-    const char
-        *flags; /* those that change what a remedy does; its shape has their first spelling */
-    const char *plain; /* those that change only its output, its speed or where it runs */
+    const char *flags;  /* those that change what a remedy does, shown in their first spelling */
+    const char *plain;  /* those that change only its output, its speed or where it runs */
     enum {
         PROGRAM_PLAIN,
         PROGRAM_IDLE,   /* changes nothing that a retry could depend on */

@@ -1,7 +1,7 @@
 /* The smallest distinct texts of all that were added. A zeroed Smallest is empty, and each call
  * names the same limit, where 0 keeps all.
  *
- * The texts lie end to end, so that refusing one reads a single cache line. */
+ * The texts lie end to end, so that comparing with one follows no pointer of its own. */
 #pragma once
 
 #include "base/text.h"

@@ -100,11 +100,10 @@ static void make_ready(Scanner *scanner, guint32 record, bool transcript)
                    transcript};
     g_array_append_val(scanner->assembling->ready, ready);
     if (call->time_unread)
-        report(
-            scanner,
-            "the timestamp is ambiguous, impossible or in an unknown form, so the call counts as untimed; "
-            "write it as 2026-03-01T09:15:00Z",
-            false);
+        report(scanner,
+               "the timestamp is ambiguous, impossible or in an unknown form, so the call counts "
+               "as untimed; write it as 2026-03-01T09:15:00Z",
+               false);
 }
 
 static void on_transcript_call(void *data, const Call *call)
